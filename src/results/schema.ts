@@ -1,0 +1,179 @@
+import { z } from 'zod'
+
+export const SCHEMA_VERSION = 1
+
+const count = z.int().nonnegative()
+
+export const statusSchema = z.enum(['passed', 'failed', 'errored', 'skipped'])
+
+const tokensSchema = z.object({
+  prompt: count,
+  completion: count,
+  total: count,
+  cached: count.optional(),
+  cache_write: count.optional(),
+  reasoning: count.optional(),
+})
+
+/** Dollars per million tokens. */
+const ratesSchema = z.object({
+  input: z.number(),
+  output: z.number(),
+  cache_read: z.number().optional(),
+  cache_write: z.number().optional(),
+})
+
+const costSchema = z.object({
+  /** Null when unknown, which is not zero. */
+  usd: z.number().nullable(),
+  /** `twin` is a free model at the rates of its paid twin; `none` means that no model was called. */
+  source: z.enum(['provider', 'library', 'override', 'twin', 'unknown', 'none']),
+  rates: ratesSchema.optional(),
+  priced_as: z.string().optional(),
+})
+
+/** What the proxy's records add up to. These fields can be summed over attempts. */
+const spendSchema = z.object({
+  requests: count,
+  tokens: tokensSchema,
+  /** `partial` when some call's usage is unknown, so that the sums are a floor. */
+  tokens_quality: z.enum(['reported', 'estimated', 'partial']),
+  cost: costSchema,
+  /** Only what the provider reported. */
+  cost_usd: z.number().optional(),
+  latency_ms: z.object({ avg_ttfb: count, avg_total: count, sum_total: count, calls: count }),
+  orchestration: z.object({
+    model_calls: count,
+    turns: count,
+    tool_calls: count,
+    plan_calls: count,
+    subagents: count,
+    planned: z.boolean(),
+  }),
+  rate_limit: z
+    .object({ hits: count, quota_hits: count.optional(), max_retry_after_s: z.number().optional() })
+    .optional(),
+  stream_fail: z
+    .object({ calls: count.optional(), retried_attempts: count.optional(), sample: z.string().optional() })
+    .optional(),
+})
+
+const traceMetricsSchema = spendSchema.extend({
+  /** The first turn. `sha256` is taken with volatile text folded, so that equal set-ups give equal values. */
+  first_request: z.object({ bytes: count, tokens: count.nullable(), sha256: z.string() }).optional(),
+  /** From the agent's start to its first model call. */
+  startup_ms: count.optional(),
+  /** The mean rise in prompt tokens from one turn to the next. */
+  context_growth_avg: z.number(),
+})
+
+const gradeSchema = z.object({ passed: z.boolean(), reason: z.string() })
+
+/** What a checker or a service adds to the verdict. */
+const findingsSchema = z.object({
+  edited_tests: z.array(z.string()).optional(),
+  /** Contract grading: all three must pass. */
+  grades: z.object({ answer: gradeSchema, evidence: gradeSchema, permissions: gradeSchema }).optional(),
+  /** A model's judgement. Its spend is not part of the agent's. */
+  judge: z
+    .object({ model: z.string(), score: z.number(), reason: z.string(), tokens: tokensSchema, cost: costSchema })
+    .optional(),
+  /** `reached_model` is false when no request offered the model any of the servers' tools. */
+  mcp: z.object({ servers: z.array(z.string()), calls: count, reached_model: z.boolean() }).optional(),
+  ungraded: z.boolean().optional(),
+})
+
+const outcomeSchema = traceMetricsSchema.extend(findingsSchema.shape).extend({
+  status: statusSchema,
+  /** A row of the fault table. */
+  ending: z.string(),
+  /** The checker's reason, or the cause of an error or a skip. */
+  check: z.string(),
+  stop: z.string().optional(),
+  exit_code: z.int(),
+  answer: z.string().optional(),
+  /** Things that a reader should know, such as files that were too large to keep. */
+  notes: z.array(z.string()).optional(),
+  /** The agent's own time, without `wait_ms`. */
+  wall_ms: count,
+  wall_seconds: count,
+  /** Time spent waiting out the provider's 429 and 5xx replies. */
+  wait_ms: count,
+  elapsed_clock: z.string(),
+  max_rss_kb: count.nullable(),
+  disk_before_kb: count,
+  disk_after_kb: count,
+  disk_delta_kb: z.int(),
+})
+
+/** `attempt-N/attempt.json` */
+export const attemptSchema = outcomeSchema.extend({
+  /** The N of its folder. Discarded tries have one too. */
+  number: z.int().positive(),
+  /** False when it did not use one of the agent's attempts. */
+  counted: z.boolean(),
+  started_at: z.string(),
+  /** From set-up to verdict. */
+  duration_ms: count,
+})
+
+/** What was run, and on what. */
+const caseSchema = z.object({
+  tool: z.string(),
+  scenario: z.string(),
+  suite: z.string().optional(),
+  tags: z.array(z.string()),
+  trial: z.int().positive(),
+  /** Shared by the cases of one sweep. */
+  sweep: z.string(),
+  /** The name of the run's folder. */
+  timestamp: z.string(),
+  model: z.string(),
+  source: z.enum(['upstream', 'scripted', 'recorded']),
+  sampling: z.enum(['greedy', 'native']),
+  runtime: z.string(),
+  version: z.string().optional(),
+  released: z.string().optional(),
+  /** `control`: not an agent. `unverified`: its adapter has never been run against the real program. */
+  labels: z.array(z.enum(['control', 'unverified'])),
+  install_kb: count.nullable(),
+  attempts_max: z.int().positive(),
+  limits: z.object({
+    max_turns: count,
+    timeout_s: z.number(),
+    max_tokens: count.optional(),
+    max_cost_usd: z.number().optional(),
+  }),
+  /** `case` covers the other three, the model and the settings. */
+  fingerprints: z.object({ case: z.string(), harness: z.string(), tool: z.string(), scenario: z.string() }),
+})
+
+/** `result.json`. The outcome's fields are those of the deciding attempt, which is the last. */
+export const resultSchema = z
+  .object({ schema_version: z.literal(SCHEMA_VERSION) })
+  .extend(caseSchema.shape)
+  .extend(outcomeSchema.shape)
+  .extend({
+    passed: z.boolean(),
+    /** Counted attempts. */
+    attempts: count,
+    /** Summed over every try, discarded ones included. */
+    totals: spendSchema.extend({ wall_ms: count, wait_ms: count, duration_ms: count }),
+    attempt_log: z.array(attemptSchema),
+    /** Verdicts that a regrade replaced, oldest first. */
+    earlier_verdicts: z
+      .array(z.object({ status: statusSchema, check: z.string(), replaced_at: z.string() }))
+      .optional(),
+  })
+
+export type Status = z.output<typeof statusSchema>
+export type Tokens = z.output<typeof tokensSchema>
+export type Rates = z.output<typeof ratesSchema>
+export type Cost = z.output<typeof costSchema>
+export type Spend = z.output<typeof spendSchema>
+export type TraceMetrics = z.output<typeof traceMetricsSchema>
+export type Findings = z.output<typeof findingsSchema>
+export type Outcome = z.output<typeof outcomeSchema>
+export type AttemptRecord = z.output<typeof attemptSchema>
+export type CaseInfo = z.output<typeof caseSchema>
+export type Result = z.output<typeof resultSchema>

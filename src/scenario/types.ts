@@ -1,0 +1,99 @@
+import type { RequestHandler } from 'msw'
+import type { Cost, Findings, Tokens } from '../results/schema.ts'
+import type { WebRow } from '../trace/rows.ts'
+
+/**
+ * A folder, read without ever leaving it. What the agent is to blame for (a missing file, a link that leads outside,
+ * bad JSON) throws an assertion error, so the case fails instead of erroring.
+ */
+export interface Tree {
+  /** UTF-8, without a BOM and with LF line ends. */
+  text(path: string): Promise<string>
+  /** The lines that are not blank, trimmed. */
+  lines(path: string): Promise<string[]>
+  json(path: string): Promise<unknown>
+  bytes(path: string): Promise<Buffer>
+  exists(path: string): Promise<boolean>
+  /** Every file below a folder, as sorted paths from the tree's root. */
+  files(folder?: string): Promise<string[]>
+}
+
+export interface RunOptions {
+  /** Laid over the work tree first: the checker's own tests and inputs. */
+  files?: Record<string, string | Uint8Array>
+  /** Default: 60. A command that overruns fails the case. */
+  timeoutSeconds?: number
+}
+
+export interface RunResult {
+  exitCode: number
+  stdout: string
+  stderr: string
+}
+
+export interface ToolCall {
+  id: string
+  name: string
+  /** Parsed from JSON; the raw text when it is not JSON. */
+  arguments: unknown
+  kind: 'shell' | 'plan' | 'subagent' | 'other'
+  /** What the agent sent back to the model. */
+  result?: string
+}
+
+/** What an agent left behind, as a checker sees it. */
+export interface Attempt {
+  readonly tool: string
+  /** The tree as the agent left it. */
+  readonly work: Tree
+  /** The tree as the agent was given it. Take expected values from here, never from `work`. */
+  readonly start: Tree
+  /** Runs a bash command on a copy of the work tree, in a fresh sandbox. */
+  run(command: string, options?: RunOptions): Promise<RunResult>
+  /** The model's closing reply; what the tool printed, if it called no model. */
+  readonly answer: string
+  readonly exitCode: number
+  /** Turns that the model answered to the end. */
+  readonly completedTurns: number
+  readonly toolCalls: readonly ToolCall[]
+  /** Requests to the scenario's web fixtures, as the harness recorded them. */
+  readonly fetches: readonly WebRow[]
+  readonly tokens: Tokens
+  readonly cost: Cost
+  readonly traceDir: string
+}
+
+/** A string is stored as the reason for the pass. */
+export type CheckReturn = string | ({ reason?: string } & Findings) | undefined
+
+/** An assertion error fails the case. Any other error, or no end, makes it `errored`. */
+// biome-ignore lint/suspicious/noConfusingVoidType: most checkers return nothing
+export type Checker = (attempt: Attempt) => CheckReturn | void | Promise<CheckReturn | void>
+
+export interface ScenarioLimits {
+  /** Raises `LAB_MAX_TURNS` for this scenario; never lowers it. */
+  maxTurns?: number
+  timeoutSeconds?: number
+  maxTokens?: number
+  maxCostUsd?: number
+}
+
+export interface ScenarioOptions {
+  description?: string
+  /** Default: `prompt.txt`. A line of `---PROMPT---` splits it into the prompts of one conversation. */
+  prompt?: string
+  tags?: string[]
+  /** Programs that the task needs. Where one is missing, the case is skipped. */
+  needs?: string[]
+  /** Generated files, laid over `fixtures/`. They must be the same every time. */
+  files?: () => Record<string, string | Uint8Array>
+  /** msw handlers for `http://lab-web/`, tried before the static files in `web/`. */
+  web?: RequestHandler[]
+  /** Let the agent's container reach the internet. */
+  network?: boolean
+  limits?: ScenarioLimits
+  /** How many approval prompts an agent that asks is answered yes to. Default: 0. */
+  approvals?: number
+  /** How the scripted model plays it. By default it runs each `# step:` of `solution.sh`. */
+  scripted?: { plan?: boolean; steps?: false; answer?: string }
+}

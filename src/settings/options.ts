@@ -1,0 +1,58 @@
+/** The plugin's options. Each has a variable that beats it: `maxTurns` is `LAB_MAX_TURNS`. */
+export interface LabOptions {
+  /** The folder that holds `scenarios/` and `tools/`. Default: the project's root. */
+  root?: string
+  /** Where results go. Default: `.lab`. */
+  data?: string
+  /** Where the local runtime installs agents. Default: `agent-lab` in the user's cache folder. */
+  cache?: string
+  /** Run the scenarios in `scenarios/<suite>/`, and keep their results apart. */
+  suite?: string
+  /** Exact names. Default: every agent; controls run only when named. */
+  tools?: string[]
+  /** An OpenAI-compatible endpoint, with or without `/v1`. */
+  upstream?: string
+  apiKey?: string
+  /** The model that the proxy puts on every call. */
+  model?: string
+  /** `greedy` (the default) pins temperature 0, top_p 1 and seed 7; `native` leaves each agent's own. */
+  sampling?: 'greedy' | 'native'
+  /** Dollars per million tokens, in place of the price library's. */
+  price?: { input: number; output: number; cache_read?: number; cache_write?: number }
+  /** Price the model as this one, its paid twin. */
+  priceAs?: string
+  /** A folder of recordings or earlier results, whose replies stand in for the model. */
+  replay?: string
+  /** Keep the stored verdict of each case that already finished with the same fingerprint. */
+  resume?: boolean
+  /** Tries for each case, stopping at the first pass. Default: 3. `--retry=N` is N + 1, and wins. */
+  attempts?: number
+  /** Independent repeats, each its own test case. Default: 1. */
+  trials?: number
+  /** The most cases that run at once. Default: 3. */
+  concurrency?: number
+  /** Default: a container engine if one answers, else local. */
+  runtime?: 'docker' | 'podman' | 'local'
+  /** The network for image builds, such as `host`. */
+  buildNetwork?: string
+  /** Default: 12. A scenario may raise it. */
+  maxTurns?: number
+  /** Seconds for the agent; 0 for no limit. Default: 900. */
+  attemptTimeout?: number
+  /** Seconds for a checker; 0 for no limit. Default: 300. */
+  checkTimeout?: number
+  /** Seconds that one model call may wait out 429 and 5xx replies. Default: 120. */
+  maxWait?: number
+  /** For each attempt. */
+  maxTokens?: number
+  /** Dollars for each attempt. */
+  maxCost?: number
+  /** Dollars for the whole sweep. */
+  budget?: number
+  /** A container's memory limit. Default: 4096. */
+  memoryMb?: number
+  /** What contract scenarios may grant. */
+  allow?: string[]
+  /** Opts in to the scripted review of contract scenarios. */
+  review?: 'scripted'
+}

@@ -1,0 +1,34 @@
+import { z } from 'zod'
+
+const names = z.array(z.string().min(1)).default([])
+
+/** `tool.json`. Every field is optional, and so is the file. */
+export const manifestSchema = z.strictObject({
+  $schema: z.string().optional(),
+  description: z.string().default(''),
+  package: z
+    .strictObject({
+      registry: z.enum(['npm', 'pypi', 'go']),
+      name: z.string().min(1),
+      version: z.string().min(1),
+      node: z.string().optional().describe('The Node versions that it runs on, as a semver range.'),
+      python: z.string().optional().describe('The Python versions that it runs on, as a semver range.'),
+    })
+    .optional()
+    .describe('The pinned package. The local runtime installs it; a Dockerfile gets its version as VERSION.'),
+  released: z.iso.date().optional().describe('When the pinned version was published.'),
+  wire: z.enum(['chat', 'responses', 'messages', 'gemini']).default('chat'),
+  shellTools: names.describe('The names under which the agent offers the model a shell.'),
+  planTools: names,
+  subagentTools: names,
+  continues: z.boolean().default(false).describe('The adapter continues the conversation when LAB_PROMPT_INDEX > 1.'),
+  mcp: z.boolean().default(false).describe('The adapter attaches the servers in LAB_MCP_SERVERS.'),
+  control: z.boolean().default(false).describe('Not an agent: it runs only when named.'),
+  solution: z.boolean().default(false).describe("A control that is handed the scenario's solution."),
+  unverified: z.string().optional().describe('Why this adapter has never been run against the real program.'),
+  env: z.record(z.string(), z.string()).default({}).describe('Variables for the adapter.'),
+  extends: z.string().optional().describe('Makes this a variant of another tool, whose files and fields it inherits.'),
+  version: z.string().min(1).optional().describe('In a variant: another version of the inherited package.'),
+})
+
+export type Manifest = z.output<typeof manifestSchema>

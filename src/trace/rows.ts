@@ -1,0 +1,81 @@
+import type { ChatRequest, ChatToolCall, DialectName } from '../wire/chat.ts'
+
+/** Rows of the proxy's files join on `seq`, which starts at 1. `ts` is RFC 3339, in UTC. */
+interface Row {
+  seq: number
+  ts: string
+}
+
+/**
+ * `turn` and `side` are model calls; only a `turn` counts against the turn limit. `count` is token counting, `probe`
+ * is anything else that the proxy answers itself, and `refused` never reached the model.
+ */
+export type RequestKind = 'turn' | 'side' | 'count' | 'probe' | 'refused'
+
+/** `requests.jsonl` */
+export interface RequestRow extends Row {
+  method: string
+  /** Ends in ` (from DIALECT)` for a translated call. */
+  path: string
+  kind: RequestKind
+  dialect?: DialectName
+  /** The chat request that was sent upstream. */
+  body?: ChatRequest
+  /** The size of the body as the agent sent it. */
+  client_bytes?: number
+  /** The model that the agent asked for. */
+  client_model?: string
+  /** What translation left out or rewrote. */
+  dropped?: string[]
+}
+
+/** `usage.jsonl`: one row for every model call. The counts are absent when `quality` is `unknown`. */
+export interface UsageRow extends Row {
+  status: number
+  quality: 'reported' | 'estimated' | 'unknown'
+  prompt_tokens?: number
+  completion_tokens?: number
+  total_tokens?: number
+  cached_tokens?: number
+  cache_write_tokens?: number
+  reasoning_tokens?: number
+  /** Only what the provider reported. */
+  cost_usd?: number
+}
+
+/** `latency.jsonl`: one row for every model call. `ts` is when the call arrived; the times exclude `wait_ms`. */
+export interface LatencyRow extends Row {
+  path: string
+  status: number
+  ttfb_ms: number
+  total_ms: number
+  /** Time spent waiting out 429 and 5xx replies. */
+  wait_ms?: number
+  /** The statuses that were waited out. */
+  retried?: number[]
+  retry_after_s?: number
+  stream_err?: boolean
+  stream_err_msg?: string
+  quota_err?: boolean
+  quota_err_msg?: string
+  /** The agent hung up, or was stopped, before the reply ended. */
+  cancelled?: boolean
+}
+
+/** `replies.jsonl`: each completed reply put together, with the call ids that the agent was given. */
+export interface ReplyRow extends Row {
+  text: string
+  reasoning?: string
+  tool_calls: ChatToolCall[]
+  finish_reason: string
+  /** The text was too long to keep here; `resp-N.txt` has all of it. */
+  cut?: boolean
+}
+
+/** `web.jsonl`: requests to the scenario's web fixtures. */
+export interface WebRow {
+  ts: string
+  method: string
+  path: string
+  status: number
+}
