@@ -1,0 +1,29 @@
+import { createReadStream } from 'node:fs'
+import { Readable } from 'node:stream'
+import { lookup } from 'mrmime'
+import { locate } from './locate.ts'
+
+/** The file of a folder that a request names, if there is one. */
+export async function staticResponse(dir: string, request: Request): Promise<Response | undefined> {
+  const url = new URL(request.url)
+  let path: string
+  try {
+    path = `.${decodeURIComponent(url.pathname)}`
+  } catch {
+    return new Response('The path has a malformed percent escape.\n', { status: 400 })
+  }
+  if (path.endsWith('/')) path += 'index.html'
+  const file = await locate(dir, path)
+  if (file.kind !== 'found') return undefined
+  if (file.stats.isDirectory()) return Response.redirect(`${url.origin}${url.pathname}/${url.search}`, 301)
+  if (!file.stats.isFile()) return undefined
+  if (request.method !== 'GET' && request.method !== 'HEAD') {
+    return new Response('This is a static file.\n', { status: 405, headers: { allow: 'GET, HEAD' } })
+  }
+  const type = lookup(path) ?? 'application/octet-stream'
+  const headers = {
+    'content-type': type.startsWith('text/') ? `${type}; charset=utf-8` : type,
+    'content-length': String(file.stats.size),
+  }
+  return new Response(Readable.toWeb(createReadStream(file.path)) as ReadableStream, { headers })
+}
