@@ -55,4 +55,8 @@ export interface LabOptions {
   allow?: string[]
   /** Opts in to the scripted review of contract scenarios. */
   review?: 'scripted'
+  /** How agents reach a contract scenario's service. Default: `http`. */
+  transport?: 'http' | 'mcp'
+  /** A program that speaks JSON lines, and its arguments. It becomes the tool `candidate`, and is not sandboxed. */
+  candidate?: string[]
 }

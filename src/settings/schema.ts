@@ -39,6 +39,19 @@ const rates = fromText(
   z.strictObject({ input: rate, output: rate, cache_read: rate.optional(), cache_write: rate.optional() }, RATES),
 )
 
+const ARGV = 'a JSON array of a program and its arguments, such as ["node","agent.js"]'
+const json = (value: string): unknown => {
+  try {
+    return JSON.parse(value)
+  } catch {
+    return value
+  }
+}
+const argv = fromText(
+  json,
+  z.array(z.string(ARGV), ARGV).refine(([program]) => program, ARGV),
+)
+
 /** Each key is a plugin option, and in upper snake case after `LAB_` a variable. A message says what is expected. */
 export const settingsSchema = z.object({
   root: text.optional(),
@@ -72,4 +85,6 @@ export const settingsSchema = z.object({
   memoryMb: whole.default(4096),
   allow: list.optional(),
   review: oneOf('scripted').optional(),
+  transport: oneOf('http', 'mcp').default('http'),
+  candidate: argv.optional(),
 })

@@ -26,6 +26,11 @@ export const manifestSchema = z.strictObject({
   control: z.boolean().default(false).describe('Not an agent: it runs only when named.'),
   solution: z.boolean().default(false).describe("A control that is handed the scenario's solution."),
   unverified: z.string().optional().describe('Why this adapter has never been run against the real program.'),
+  command: z
+    .array(z.string())
+    .refine(([program]) => program, 'expected a program and its arguments')
+    .optional()
+    .describe('In place of an adapter: a trusted local program that speaks JSON lines. It starts in this folder.'),
   env: z.record(z.string(), z.string()).default({}).describe('Variables for the adapter.'),
   extends: z.string().optional().describe('Makes this a variant of another tool, whose files and fields it inherits.'),
   version: z.string().min(1).optional().describe('In a variant: another version of the inherited package.'),
