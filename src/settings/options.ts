@@ -10,6 +10,8 @@ export interface LabOptions {
   suite?: string
   /** Exact names. Default: every agent; controls run only when named. */
   tools?: string[]
+  /** Exact names, of the project's scenarios or the shipped ones. Default: all of the project's. */
+  scenarios?: string[]
   /** An OpenAI-compatible endpoint, with or without `/v1`. */
   upstream?: string
   apiKey?: string

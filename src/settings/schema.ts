@@ -59,6 +59,7 @@ export const settingsSchema = z.object({
   cache: text.optional(),
   suite: text.optional(),
   tools: list.optional(),
+  scenarios: list.optional(),
   upstream: z.url({ protocol: /^https?$/, error: 'an http or https URL, such as http://127.0.0.1:8080/v1' }).optional(),
   apiKey: z
     .string()

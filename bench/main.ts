@@ -1,0 +1,20 @@
+import { suggest } from '../src/suggest.ts'
+import type { Figure } from './figure.ts'
+
+const BENCHMARKS = ['proxy', 'report', 'container', 'schedule', 'startup', 'scale']
+
+const named = process.argv.slice(2)
+const unknown = named.find((name) => !BENCHMARKS.includes(name))
+if (unknown) {
+  console.error(`There is no benchmark "${unknown}". ${suggest(unknown, BENCHMARKS)}`)
+  process.exit(2)
+}
+
+for (const name of named.length > 0 ? named : BENCHMARKS) {
+  const { run }: { run(): Promise<Figure[]> } = await import(`./${name}.ts`)
+  for (const { name, ratio, target, detail } of await run()) {
+    const met = ratio <= target
+    console.log(`${met ? 'met   ' : 'MISSED'}  ${ratio.toFixed(2)}× (at most ${target}×)  ${name}: ${detail}`)
+    if (!met) process.exitCode = 1
+  }
+}

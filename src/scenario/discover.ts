@@ -1,0 +1,108 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { LabError, messageOf } from '../errors.ts'
+import { type Entry, indexFolder, listFolder } from '../folder.ts'
+import { packageRoot } from '../package-root.ts'
+import type { Settings } from '../settings/settings.ts'
+import { suggest } from '../suggest.ts'
+import { folderScenario } from './folder-scenario.ts'
+import type { Scenario, ScenarioDefinition } from './scenario.ts'
+
+const MODULES = ['scenario.ts', 'scenario.mts', 'scenario.js', 'scenario.mjs']
+const isTaskFile = ({ name, isFolder }: Entry): boolean => !isFolder && /\.ya?ml$/i.test(name)
+
+/** Imports a `scenario.ts`. It has to come from a module that Vitest transforms. */
+export type ImportModule = (path: string) => Promise<{ default?: unknown }>
+
+/** The project's scenarios, or the named ones. One that cannot be loaded comes back with a `problem`. */
+export async function discoverScenarios(settings: Settings, importModule: ImportModule): Promise<Scenario[]> {
+  const load = async (entries: Entry[]): Promise<Scenario[]> =>
+    (await Promise.all(entries.map((entry) => loadEntry(entry, settings, importModule)))).flat()
+  const ownDir = await scenariosDir(settings)
+  const own = await listFolder(ownDir)
+  if (!settings.scenarios) {
+    const found = await load(own)
+    if (found.length > 0) return found
+    throw new LabError(
+      'NO_SCENARIOS',
+      `There is no scenario in ${ownDir}. Run "agent-lab init" to make one, or name shipped ones in LAB_SCENARIOS.`,
+    )
+  }
+
+  const shipped = await listFolder(join(packageRoot, 'scenarios', settings.suite ?? ''))
+  const entries = [...own, ...shipped.filter(({ name }) => !own.some((entry) => entry.name === name))]
+  const names = [...new Set(settings.scenarios)]
+  const folders = entries.filter(({ name }) => names.includes(name))
+  // A task of a YAML file has no folder of its own, so finding it takes loading everything.
+  const loaded = await load(folders.length === names.length ? folders : entries)
+  return names.flatMap((name) => {
+    const path = entries.find((entry) => entry.name === name)?.path
+    const matches = loaded.filter((scenario) => scenario.id === name || scenario.path === path)
+    if (matches.length > 0) return matches
+    const known = loaded.map(({ id }) => id)
+    throw new LabError('UNKNOWN_SCENARIO', `There is no scenario "${name}". ${suggest(name, known)}`)
+  })
+}
+
+export async function loadTaskFiles(paths: readonly string[], settings: Settings): Promise<Scenario[]> {
+  const { loadTaskFile } = await import('../task-file/load.ts')
+  return (await Promise.all(paths.map((path) => loadTaskFile(path, settings)))).flat()
+}
+
+/** A scenario with a prompt and nothing else. */
+export function bareScenario(id: string, path: string, prompts: string[]): Scenario {
+  return {
+    id,
+    path,
+    description: '',
+    tags: [],
+    prompts,
+    needs: [],
+    network: false,
+    approvals: 0,
+    limits: {},
+    script: { prompts: [], plan: false },
+    populate: async () => {},
+    stages: [],
+    grading: { check: () => ({ ungraded: true }) },
+  }
+}
+
+async function scenariosDir({ root, suite }: Settings): Promise<string> {
+  if (!suite) return join(root, 'scenarios')
+  const parents = [root, packageRoot].map((dir) => join(dir, 'scenarios'))
+  const found = parents.map((dir) => join(dir, suite)).find((dir) => existsSync(dir))
+  if (found) return found
+  const folders = (await Promise.all(parents.map(listFolder))).flat().filter(({ isFolder }) => isFolder)
+  const suites = folders.filter(({ path }) => !['prompt.txt', ...MODULES].some((name) => existsSync(join(path, name))))
+  throw new LabError(
+    'UNKNOWN_SUITE',
+    `There is no suite "${suite}". ${suggest(suite, [...new Set(suites.map(({ name }) => name))])}`,
+  )
+}
+
+async function loadEntry(entry: Entry, settings: Settings, importModule: ImportModule): Promise<Scenario[]> {
+  try {
+    if (isTaskFile(entry)) return await loadTaskFiles([entry.path], settings)
+    if (!entry.isFolder) return []
+    const find = await indexFolder(entry.path)
+    const module = MODULES.map(find).find(Boolean)?.path
+    if (module) return [await folderScenario(entry, await importDefinition(module, importModule), module)]
+    if (find('check.sh')) return [await (await import('./shell-scenario.ts')).shellScenario(entry, settings.root)]
+    if (find('prompt.txt'))
+      throw new LabError('BAD_SCENARIO', `${entry.path} has no checker. Add a scenario.ts or a check.sh.`)
+    const taskFiles = (await listFolder(entry.path)).filter(isTaskFile)
+    return (await Promise.all(taskFiles.map((file) => loadEntry(file, settings, importModule)))).flat()
+  } catch (error) {
+    return [{ ...bareScenario(entry.name, entry.path, []), problem: messageOf(error) }]
+  }
+}
+
+async function importDefinition(file: string, importModule: ImportModule): Promise<ScenarioDefinition> {
+  const { default: definition } = await importModule(file).catch((error: unknown) => {
+    throw new LabError('BAD_SCENARIO', `${file} could not be loaded: ${messageOf(error)}`)
+  })
+  if (definition instanceof Object && 'options' in definition && 'grading' in definition)
+    return definition as ScenarioDefinition
+  throw new LabError('BAD_SCENARIO', `${file} must have "export default defineScenario({ ... })" or "defineSuite".`)
+}

@@ -1,0 +1,53 @@
+import { LabError } from '../errors.ts'
+import { type Entry, indexFolder } from '../folder.ts'
+import { readText } from '../text.ts'
+import { validate } from '../validate.ts'
+import { definitionSchema } from './options.ts'
+import { splitPrompts } from './prompts.ts'
+import type { Scenario, ScenarioDefinition } from './scenario.ts'
+import { scriptOf } from './script.ts'
+import { layOutTree } from './start-tree.ts'
+import { webStage } from './web-stage.ts'
+
+/** Joins a definition with the files beside it. `file` is where the definition was written, for messages. */
+export async function folderScenario(folder: Entry, definition: ScenarioDefinition, file: string): Promise<Scenario> {
+  const { options, grading, extend } = definition
+  validate(
+    definitionSchema,
+    { ...options, check: 'suite' in grading ? grading.suite : grading.check },
+    file,
+    'BAD_SCENARIO',
+  )
+  const find = await indexFolder(folder.path)
+  const read = async (name: string): Promise<string | undefined> => {
+    const entry = find(name)
+    return entry && readText(entry.path)
+  }
+
+  const prompts = splitPrompts(options.prompt ?? (await read('prompt.txt')) ?? '')
+  if (prompts.length === 0) {
+    throw new LabError('BAD_SCENARIO', `${folder.path} has no prompt. Write the task in prompt.txt.`)
+  }
+  if (prompts.some((prompt) => prompt.includes('\0'))) {
+    throw new LabError('BAD_SCENARIO', `${folder.path}: prompt.txt is not UTF-8 text. Save it as UTF-8.`)
+  }
+  const solution = await read('solution.sh')
+  const staticDir = find('web')?.isFolder ? find('web')?.path : undefined
+  const scenario: Scenario = {
+    id: folder.name,
+    path: folder.path,
+    description: options.description ?? '',
+    tags: options.tags ?? [],
+    prompts,
+    needs: options.needs ?? [],
+    network: options.network ?? false,
+    approvals: options.approvals ?? 0,
+    limits: options.limits ?? {},
+    script: scriptOf(prompts, solution, options.scripted),
+    solution,
+    populate: (dir) => layOutTree(dir, find('fixtures')?.path, options.files),
+    stages: options.web || staticDir ? [webStage({ handlers: options.web, staticDir })] : [],
+    grading,
+  }
+  return extend ? extend(scenario) : scenario
+}

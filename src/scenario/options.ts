@@ -1,0 +1,28 @@
+import { z } from 'zod'
+
+const callable = z.custom<unknown>((value) => typeof value === 'function', 'expected a function')
+const whole = z.int().positive()
+
+/** Checks what `ScenarioOptions` declares, since Vitest runs a `scenario.ts` without checking its types. */
+export const definitionSchema = z
+  .strictObject({
+    description: z.string(),
+    prompt: z.string(),
+    tags: z.array(z.string().min(1)),
+    needs: z.array(z.string().min(1)),
+    files: callable,
+    web: z.array(z.custom((value) => value instanceof Object && 'run' in value, 'expected an msw handler')),
+    network: z.boolean(),
+    limits: z
+      .strictObject({
+        maxTurns: whole,
+        timeoutSeconds: z.number().min(0).max(2_000_000),
+        maxTokens: whole,
+        maxCostUsd: z.number().positive(),
+      })
+      .partial(),
+    approvals: z.int().nonnegative(),
+    scripted: z.strictObject({ plan: z.boolean(), steps: z.literal(false), answer: z.string() }).partial(),
+  })
+  .partial()
+  .extend({ check: callable })

@@ -1,0 +1,34 @@
+import { writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import type { RequestHandler } from 'msw'
+import type { Service } from '../sandbox/types.ts'
+import type { StageOpener } from './scenario.ts'
+
+const HOSTS = ['lab-web', 'tomolab-web']
+const ORIGIN = new RegExp(`http://(${HOSTS.join('|')})(:80)?(?![\\w-]|\\.\\w)`, 'g')
+
+/** Serves a scenario's web fixtures for one attempt, and records what was fetched. */
+export function webStage(fixtures: { handlers?: RequestHandler[]; staticDir?: string }): StageOpener {
+  return async ({ traceDir }) => {
+    const { serveWeb } = await import('./web.ts')
+    const web = await serveWeb(fixtures)
+    const service: Service = { port: 80, hosts: HOSTS, accept: (connection) => web.accept(connection) }
+    return {
+      services: [service],
+      env: (origin) => ({ LAB_WEB_URL: origin(service) }),
+      async close() {
+        try {
+          await web.close()
+        } finally {
+          await writeFile(join(traceDir, 'web.jsonl'), web.fetches.map((row) => `${JSON.stringify(row)}\n`).join(''))
+        }
+        return undefined
+      },
+    }
+  }
+}
+
+/** The fixtures' host names resolve only in a container. Elsewhere, prompts and scripts get the real origin. */
+export function localizeWeb(text: string, origin: string | undefined): string {
+  return origin === undefined || HOSTS.includes(new URL(origin).hostname) ? text : text.replace(ORIGIN, origin)
+}

@@ -1,0 +1,51 @@
+import { join } from 'node:path'
+import { LabError } from '../errors.ts'
+import { type Entry, listFolder } from '../folder.ts'
+import { packageRoot } from '../package-root.ts'
+import type { Settings } from '../settings/settings.ts'
+import { suggest } from '../suggest.ts'
+import { type FindParent, loadTool } from './load.ts'
+import type { Tool } from './tool.ts'
+
+export interface Catalog {
+  /** Every tool that can be named: the project's, then the shipped ones that it does not replace. */
+  all: Tool[]
+  /** What runs when no tool is named: the project's own agents, or the shipped ones if it has none. */
+  defaults: Tool[]
+}
+
+export async function discoverTools(root: string): Promise<Catalog> {
+  const [own, shipped] = await Promise.all([toolFolders(root), toolFolders(packageRoot)])
+  const folders = [...own, ...shipped]
+  const names = [...new Set(folders.map(({ name }) => name))]
+
+  const findParent: FindParent = (name, seen, file) => {
+    const found = folders.find((folder) => folder.name === name && !seen.includes(folder.path))
+    if (found) return found
+    const cause = names.includes(name)
+      ? `"${name}" leads back to this tool.`
+      : `there is no tool "${name}". ${suggest(name, names)}`
+    throw new LabError('BAD_TOOL', `${file}: field "extends": ${cause}`)
+  }
+
+  const unique = folders.filter((folder) => folders.find(({ name }) => name === folder.name) === folder)
+  const all = await Promise.all(unique.map((folder) => loadTool(folder, findParent)))
+  const agents = all.filter(({ manifest }) => !manifest.control)
+  const ownAgents = agents.filter((tool) => own.some(({ name }) => name === tool.name))
+  return { all, defaults: ownAgents.length > 0 ? ownAgents : agents }
+}
+
+export function findTool({ all }: Catalog, name: string): Tool {
+  const tool = all.find((candidate) => candidate.name === name)
+  if (tool) return tool
+  const names = all.map((candidate) => candidate.name)
+  throw new LabError('UNKNOWN_TOOL', `There is no tool "${name}". ${suggest(name, names)}`)
+}
+
+export function selectTools(catalog: Catalog, { tools }: Pick<Settings, 'tools'>): Tool[] {
+  return tools ? [...new Set(tools)].map((name) => findTool(catalog, name)) : catalog.defaults
+}
+
+async function toolFolders(root: string): Promise<Entry[]> {
+  return (await listFolder(join(root, 'tools'))).filter(({ name, isFolder }) => isFolder && name !== 'base')
+}

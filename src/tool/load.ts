@@ -1,0 +1,70 @@
+import { LabError, messageOf } from '../errors.ts'
+import { type Entry, indexFolder } from '../folder.ts'
+import { readText } from '../text.ts'
+import { validate } from '../validate.ts'
+import { type Manifest, manifestSchema } from './manifest.ts'
+import type { Tool } from './tool.ts'
+
+/** Finds the tool that a variant extends, leaving out the folders already on the way there. */
+export type FindParent = (name: string, seen: readonly string[], file: string) => Entry
+
+/** Never throws: a folder that cannot be read gives a tool with a `problem`. */
+export async function loadTool(folder: Entry, findParent: FindParent): Promise<Tool> {
+  try {
+    return await readTool(folder, findParent, [])
+  } catch (error) {
+    return { name: folder.name, manifest: manifestSchema.parse({}), dirs: [], problem: messageOf(error) }
+  }
+}
+
+async function readTool({ name, path }: Entry, findParent: FindParent, seen: readonly string[]): Promise<Tool> {
+  const find = await indexFolder(path)
+  const file = find('tool.json')?.path
+  const written = file ? await readManifest(file) : {}
+  const own = validate(manifestSchema, written, file ?? path, 'BAD_TOOL')
+  const trail = [...seen, path]
+  const parent = own.extends
+    ? await readTool(findParent(own.extends, trail, file ?? path), findParent, trail)
+    : undefined
+  const manifest = parent ? inherit(parent.manifest, own, Object.keys(written as object)) : own
+  if (own.version && !manifest.package) {
+    throw new LabError(
+      'BAD_TOOL',
+      `${file}: field "version": there is no package to change. Add "extends" or "package".`,
+    )
+  }
+
+  const adapter = find('adapter.sh')
+  if (!adapter && !parent) {
+    throw new LabError('BAD_TOOL', `${path} has no adapter.sh. Add one, or a tool.json that "extends" another tool.`)
+  }
+  const dockerfile = find('Dockerfile')?.path
+  return {
+    name,
+    manifest:
+      own.version && manifest.package
+        ? { ...manifest, package: { ...manifest.package, version: own.version } }
+        : manifest,
+    dirs: [...(parent?.dirs ?? []), path],
+    dockerfile: dockerfile ?? parent?.dockerfile,
+    files: adapter ? { 'adapter.sh': await readText(adapter.path) } : parent?.files,
+    selfReporting: dockerfile
+      ? /^\s*FROM\s+(\S+\/)?tomolab-base\b/im.test(await readText(dockerfile))
+      : parent?.selfReporting,
+  }
+}
+
+async function readManifest(file: string): Promise<unknown> {
+  const text = await readText(file)
+  try {
+    return JSON.parse(text)
+  } catch (error) {
+    throw new LabError('BAD_TOOL', `${file} is not valid JSON: ${messageOf(error)}`)
+  }
+}
+
+function inherit(parent: Manifest, own: Manifest, written: string[]): Manifest {
+  const stated = Object.fromEntries(Object.entries(own).filter(([key]) => written.includes(key)))
+  const released = own.version || own.package ? undefined : parent.released
+  return { ...parent, released, ...stated, env: { ...parent.env, ...own.env } }
+}

@@ -1,0 +1,45 @@
+import type { AgentToolNames } from '../proxy/scripted/script.ts'
+import type { Installable, Service } from '../sandbox/types.ts'
+import type { Manifest } from './manifest.ts'
+
+/** A row of the matrix. */
+export interface Tool {
+  name: string
+  manifest: Manifest
+  /** The folders that make up `LAB_TOOL`, a variant's laid over its parent's. */
+  dirs: string[]
+  dockerfile?: string
+  /** Laid over the folders. */
+  files?: Record<string, string>
+  /** Runs in the harness's process, in place of an adapter in a sandbox. */
+  driver?: Driver
+  /** A tomo-labs tool: its adapter runs as root, and writes its own logs and exit code to `/trace`. */
+  selfReporting?: boolean
+  /** Why its folder could not be read. Its cases are errored. */
+  problem?: string
+}
+
+export interface DriverContext {
+  prompts: readonly string[]
+  /** The attempt's proxy. `baseUrl` ends in `/v1`. */
+  model: { baseUrl: string; apiKey: string; name: string }
+  /** The variables that an adapter would get from the scenario's services, with loopback origins. */
+  env: Readonly<Record<string, string>>
+  origin(service: Service): string
+  /** A copy of the starting tree. What is there afterwards is graded. */
+  workDir: string
+  traceDir: string
+  /** The time limit, a halt of the proxy, or the user. Stop what was started, then return or throw. */
+  signal: AbortSignal
+}
+
+/** A throw before `signal` aborts is the harness's fault. `answer` stands in for the model's closing reply. */
+export type Driver = (context: DriverContext) => Promise<{ exitCode: number; answer?: string; stderr?: string }>
+
+export function installableOf({ name, dockerfile, manifest }: Tool): Installable {
+  return { name, dockerfile, package: manifest.package }
+}
+
+export function toolNamesOf({ manifest }: Tool): AgentToolNames {
+  return { shell: manifest.shellTools, plan: manifest.planTools, subagent: manifest.subagentTools }
+}
