@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+set -euo pipefail
+
+node - <<'JS' | tee "$LAB_TRACE/settings.json" >~/lab-settings.json
+const { LAB_BASE_URL, LAB_MODEL, LAB_MCP_SERVERS } = process.env
+const servers = Object.entries(JSON.parse(LAB_MCP_SERVERS || '{}'))
+console.log(JSON.stringify({
+  model: LAB_MODEL,
+  env: { ANTHROPIC_BASE_URL: LAB_BASE_URL.replace(/\/v1$/, '') },
+  mcpServers: Object.fromEntries(servers.map(([name, url]) => [name, { type: 'http', url }])),
+}, null, 2))
+JS
+
+export ANTHROPIC_BASE_URL="${LAB_BASE_URL%/v1}" ANTHROPIC_API_KEY="$LAB_API_KEY"
+if [ "${LAB_PROMPT_INDEX:-1}" -gt 1 ]; then set -- --continue; fi
+exec claude --print --dangerously-skip-permissions --settings ~/lab-settings.json \
+  --mcp-config ~/lab-settings.json --strict-mcp-config "$@" <"$LAB_SCENARIO/prompt.txt"

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+set -euo pipefail
+
+mkdir -p ~/.hermes
+node - <<'JS' | tee "$LAB_TRACE/config.yaml" >~/.hermes/config.yaml
+const { LAB_BASE_URL, LAB_MODEL, LAB_MCP_SERVERS } = process.env
+const servers = Object.entries(JSON.parse(LAB_MCP_SERVERS || '{}'))
+console.log(JSON.stringify({
+  model: { provider: 'custom', base_url: LAB_BASE_URL, default: LAB_MODEL, api_key: '${LAB_API_KEY}' },
+  // Each of these three downloads something at run time.
+  security: { tirith_enabled: false, allow_lazy_installs: false },
+  model_catalog: { enabled: false },
+  mcp_servers: Object.fromEntries(servers.map(([name, url]) => [name, { url }])),
+  // By default it waits 1.5 s for the servers, then goes on without their tools.
+  mcp_discovery_timeout: 60,
+}, null, 2))
+JS
+
+if [ "${LAB_PROMPT_INDEX:-1}" -gt 1 ]; then set -- --continue; fi
+exec hermes chat --yolo --quiet --query="$(cat "$LAB_SCENARIO/prompt.txt")" "$@"

@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+set -euo pipefail
+
+mkdir -p ~/.openclaw
+node - <<'JS' | tee "$LAB_TRACE/openclaw.json" >~/.openclaw/openclaw.json
+const { LAB_BASE_URL, LAB_MODEL, LAB_MCP_SERVERS, LAB_WORK } = process.env
+const servers = Object.entries(JSON.parse(LAB_MCP_SERVERS || '{}'))
+const models = [{ id: LAB_MODEL, name: LAB_MODEL, contextWindow: 131072, input: ['text'] }]
+console.log(JSON.stringify({
+  models: { providers: { lab: { api: 'openai-completions', baseUrl: LAB_BASE_URL, apiKey: '${LAB_API_KEY}', models } } },
+  // Bootstrapping would write its persona files and a git repository into the work tree.
+  agents: { defaults: { model: { primary: `lab/${LAB_MODEL}` }, workspace: LAB_WORK, skipBootstrap: true } },
+  update: { checkOnStart: false },
+  mcp: { servers: Object.fromEntries(servers.map(([name, url]) => [name, { url, transport: 'streamable-http' }])) },
+}, null, 2))
+JS
+
+# `agent exec` cannot continue a conversation. The harness keeps the time limit.
+exec openclaw agent --local --session-key lab --timeout 0 --message-file "$LAB_SCENARIO/prompt.txt"

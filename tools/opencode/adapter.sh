@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+set -euo pipefail
+
+mkdir -p ~/.config/opencode
+node - <<'JS' | tee "$LAB_TRACE/opencode.json" >~/.config/opencode/opencode.json
+const { LAB_BASE_URL, LAB_MODEL, LAB_MCP_SERVERS } = process.env
+const servers = Object.entries(JSON.parse(LAB_MCP_SERVERS || '{}'))
+const options = { baseURL: LAB_BASE_URL, apiKey: '{env:LAB_API_KEY}' }
+console.log(JSON.stringify({
+  model: `lab/${LAB_MODEL}`,
+  // OPENCODE_API_KEY would otherwise switch on the makers' own provider.
+  enabled_providers: ['lab'],
+  provider: { lab: { npm: '@ai-sdk/openai-compatible', options, models: { [LAB_MODEL]: {} } } },
+  mcp: Object.fromEntries(servers.map(([name, url]) => [name, { type: 'remote', url, oauth: false }])),
+}, null, 2))
+JS
+
+if [ "${LAB_PROMPT_INDEX:-1}" -gt 1 ]; then set -- --continue; fi
+# As an argument, the prompt would reach the model in quotes.
+exec opencode run --auto "$@" <"$LAB_SCENARIO/prompt.txt"

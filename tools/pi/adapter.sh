@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+set -euo pipefail
+
+mkdir -p ~/.pi/agent
+node - <<'JS'
+const { writeFileSync } = require('node:fs')
+const { HOME, LAB_TRACE, LAB_BASE_URL, LAB_MODEL, LAB_MCP_SERVERS } = process.env
+const servers = Object.entries(JSON.parse(LAB_MCP_SERVERS || '{}'))
+const lab = { baseUrl: LAB_BASE_URL, api: 'openai-completions', apiKey: '$LAB_API_KEY', models: [{ id: LAB_MODEL }] }
+const files = {
+  'models.json': { providers: { lab } },
+  // --model would read a colon in the id as a thinking level.
+  'settings.json': { defaultProvider: 'lab', defaultModel: LAB_MODEL },
+  // Without `direct`, the model reaches MCP tools only by writing scripts.
+  'mcp.json': { mcpServers: Object.fromEntries(servers.map(([name, url]) => [name, { url, exposure: 'direct' }])) },
+}
+for (const [name, config] of Object.entries(files))
+  for (const dir of [`${HOME}/.pi/agent`, LAB_TRACE]) writeFileSync(`${dir}/${name}`, JSON.stringify(config, null, 2))
+JS
+
+if [ "${LAB_PROMPT_INDEX:-1}" -gt 1 ]; then set -- --continue; fi
+exec pi --print "$@" <"$LAB_SCENARIO/prompt.txt"
