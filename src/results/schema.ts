@@ -29,6 +29,8 @@ const costSchema = z.object({
   /** `twin` is a free model at the rates of its paid twin; `none` means that no model was called. */
   source: z.enum(['provider', 'library', 'override', 'twin', 'unknown', 'none']),
   rates: ratesSchema.optional(),
+  /** Rates for a call whose prompt has more tokens than `above`. */
+  tiers: z.array(z.object({ above: count, rates: ratesSchema })).optional(),
   priced_as: z.string().optional(),
 })
 
@@ -74,12 +76,24 @@ const findingsSchema = z.object({
   edited_tests: z.array(z.string()).optional(),
   /** Contract grading: all three must pass. */
   grades: z.object({ answer: gradeSchema, evidence: gradeSchema, permissions: gradeSchema }).optional(),
-  /** A model's judgement. Its spend is not part of the agent's. */
-  judge: z
-    .object({ model: z.string(), score: z.number(), reason: z.string(), tokens: tokensSchema, cost: costSchema })
+  /** What a contract scenario was run under. */
+  contract: z
+    .object({ transport: z.enum(['http', 'mcp']).optional(), grants: z.array(z.string()), review: z.boolean() })
     .optional(),
-  /** `reached_model` is false when no request offered the model any of the servers' tools. */
-  mcp: z.object({ servers: z.array(z.string()), calls: count, reached_model: z.boolean() }).optional(),
+  /** A model's judgement. Its spend is not part of the agent's. The score is null when its reply was unreadable. */
+  judge: z
+    .object({
+      model: z.string(),
+      score: z.number().nullable(),
+      reason: z.string(),
+      tokens: tokensSchema,
+      cost: costSchema,
+    })
+    .optional(),
+  /** `reached_model` is false when no request offered the model any of the servers' tools; absent in a direct task. */
+  mcp: z.object({ servers: z.array(z.string()), calls: count, reached_model: z.boolean().optional() }).optional(),
+  /** Results that share these differ only in their MCP servers. */
+  mcp_pair: z.object({ agent: z.string(), question: z.string() }).optional(),
   ungraded: z.boolean().optional(),
 })
 
@@ -124,6 +138,8 @@ const caseSchema = z.object({
   suite: z.string().optional(),
   tags: z.array(z.string()),
   trial: z.int().positive(),
+  /** How many trials the sweep has, over all its shards. */
+  trials: z.int().positive(),
   /** Shared by the cases of one sweep. */
   sweep: z.string(),
   /** The name of the run's folder. */

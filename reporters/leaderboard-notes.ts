@@ -1,0 +1,66 @@
+import { distinct, groupBy } from '../src/results/collections.ts'
+import type { Group, Row } from '../src/results/leaderboard.ts'
+import { plainLine } from '../src/results/plain-text.ts'
+import { formatCost, formatTokens, plural } from './format.ts'
+
+const MAX_REASONS = 5
+const MAX_NAMED = 3
+
+/** What stands under a group's tables: the count, what each mark means, and why cases did not run. */
+export function notesOf(group: Group): string[] {
+  return [summaryOf(group), ...legendOf(group), ...group.rows.flatMap(reasonsOf)]
+}
+
+function summaryOf({ counts, spent, ranked }: Group): string {
+  const states = Object.entries(counts).filter(([state, count]) => state !== 'ungraded' || count > 0)
+  const tally = `${states.map(([state, count]) => `${count} ${state}`).join(', ')}.`
+  if (!ranked) return tally
+  const [tokens, cost] = [
+    formatTokens(spent.tokens.total, spent.tokens_quality),
+    formatCost(spent.cost, spent.tokens_quality),
+  ]
+  return `${tally} All tries together: ${tokens} tokens, cost ${cost}.`
+}
+
+function legendOf({ rows, trials, source }: Group): string[] {
+  const ran = rows.filter((row) => row.ran > 0)
+  const most = Math.max(...ran.map(({ scenarios }) => scenarios))
+  const fewer = ran.filter(({ comparable }) => !comparable)
+  const attempts = groupBy(ran, ({ attempts_max }) => attempts_max)
+  const bestOf = [...attempts].map(
+    ([tries, tools]) => `${tries}${attempts.size > 1 ? ` (${tools.map(({ tool }) => tool).join(', ')})` : ''}`,
+  )
+  const twins = distinct(ran.map(({ cost }) => (cost.source === 'twin' ? (cost.priced_as ?? 'its twin') : undefined)))
+  const labelled = (label: Row['labels'][number]): boolean => rows.some(({ labels }) => labels.includes(label))
+  return [
+    ran.some(({ attempts_max }) => attempts_max > 1) &&
+      `pass: best of ${bestOf.join(' or ')}. Tokens and cost include the attempts that failed.`,
+    trials > 1 && 'Tokens and cost are for one pass over the scenarios: the mean of the trials.',
+    fewer.length > 0 &&
+      `*: not comparable, as it lacks scenarios that others ran: ${fewer.map(({ tool, scenarios }) => `${tool} has ${plural(scenarios, 'scenario')}`).join(', ')}${fewer.length < ran.length ? `, against ${most}` : ''}.`,
+    source !== 'scripted' &&
+      ran.some(({ tokens_quality }) => tokens_quality === 'estimated') &&
+      '~: estimated, as the provider did not report usage.',
+    ran.some(({ tokens_quality }) => tokens_quality === 'partial') &&
+      '≥: a floor, as the usage of some calls is unknown.',
+    twins.length > 0 && `twin: not charged; priced at the paid rates of ${twins.join(', ')}.`,
+    source === 'upstream' &&
+      ran.some(({ cost, tokens }) => cost.usd === null && tokens !== null) &&
+      'The model has no known price. LAB_PRICE or LAB_PRICE_AS gives later runs one.',
+    rows.some(({ grades }) => grades) && 'Contract scenarios keep errored and skipped cases in every denominator.',
+    labelled('control') && 'control: checks the scenarios, and is not an agent.',
+    labelled('unverified') && 'unverified: its adapter has never been run against the real program.',
+  ].filter((note) => note !== false)
+}
+
+function reasonsOf({ tool, results }: Row): string[] {
+  const stopped = results.filter(({ status }) => status === 'errored' || status === 'skipped')
+  const reasons = [...groupBy(stopped, ({ status, check }) => `${status} ${check}`).values()]
+  const lines = reasons.slice(0, MAX_REASONS).map((cases) => {
+    const scenarios = distinct(cases.map(({ scenario }) => scenario))
+    const where = scenarios.length > MAX_NAMED ? plural(scenarios.length, 'scenario') : scenarios.join(', ')
+    return `${tool} ${cases[0].status} on ${where}: ${plainLine(cases[0].check, 400)}`
+  })
+  const more = reasons.length - lines.length
+  return more > 0 ? [...lines, `${tool}: ${plural(more, 'more reason')}; --csv lists every case.`] : lines
+}

@@ -1,0 +1,45 @@
+import { statSync } from 'node:fs'
+import { join } from 'node:path'
+import { offload } from '../offload.ts'
+import type { AgentToolNames } from '../proxy/scripted/script.ts'
+import type { ToolCall } from '../scenario/types.ts'
+import { readTrace } from '../trace/read.ts'
+import { type MetricsOptions, metricsOf } from './metrics.ts'
+import type { TraceMetrics } from './schema.ts'
+import { collectToolCalls } from './tool-calls.ts'
+
+export interface AnalysisInput extends MetricsOptions {
+  traceDir: string
+  names: AgentToolNames
+}
+
+export interface Analysis {
+  metrics: TraceMetrics
+  toolCalls: ToolCall[]
+  /** The text of the last turn that the model answered. */
+  answer?: string
+  completedTurns: number
+}
+
+/** Below this, the work takes less time than starting a thread. */
+const OFFLOAD_BYTES = 1 << 20
+
+/** Big traces are read on the pool, so that they do not delay the model calls being timed. */
+export function analyseTrace(input: AnalysisInput): Promise<Analysis> {
+  const bytes = statSync(join(input.traceDir, 'requests.jsonl'), { throwIfNoEntry: false })?.size ?? 0
+  if (bytes < OFFLOAD_BYTES) return analyseHere(input)
+  return offload(new URL('./analyse.ts', import.meta.url), 'analyseHere', input)
+}
+
+export async function analyseHere({ traceDir, names, ...options }: AnalysisInput): Promise<Analysis> {
+  const trace = await readTrace(traceDir)
+  const toolCalls = collectToolCalls(trace, names).map(({ call }) => call)
+  const turns = new Set(trace.requests.filter(({ kind }) => kind === 'turn').map(({ seq }) => seq))
+  const answered = trace.replies.filter(({ seq }) => turns.has(seq))
+  return {
+    metrics: metricsOf(trace, toolCalls, options),
+    toolCalls,
+    answer: answered.at(-1)?.text,
+    completedTurns: answered.length,
+  }
+}

@@ -1,0 +1,94 @@
+import type { ModelPrice, PriceCalculation } from '@pydantic/genai-prices'
+import { LabError } from '../errors.ts'
+import type { Usage } from '../wire/chat.ts'
+import type { Cost, Rates } from './schema.ts'
+
+export interface Pricing {
+  source: 'library' | 'override' | 'twin'
+  rates: Rates
+  /** The library's name for the model whose rates these are. */
+  pricedAs?: string
+  /** Rates for a call whose prompt has more tokens than `above`, in rising order. */
+  tiers?: { above: number; rates: Rates }[]
+}
+
+/** The settings fit as they are. */
+export interface PricingInput {
+  model: string
+  price?: Rates
+  priceAs?: string
+  source?: { kind: string }
+}
+
+const FREE = /[-:]free$/i
+
+/** Undefined when the model has no known price. */
+export async function resolvePricing({ model, price, priceAs, source }: PricingInput): Promise<Pricing | undefined> {
+  if (price) return { source: 'override', rates: price }
+  if (!priceAs && (source?.kind === 'scripted' || model === 'scripted')) return undefined
+  const listed = await lookUp((priceAs ?? model).replace(FREE, ''))
+  if (listed) return { source: priceAs || FREE.test(model) ? 'twin' : 'library', ...listed }
+  if (!priceAs) return undefined
+  throw new LabError(
+    'BAD_SETTING',
+    `LAB_PRICE_AS names "${priceAs}", which has no listed price. Use the maker's own model id, or give the rates in dollars per million tokens: LAB_PRICE=input=0.28,output=0.42`,
+  )
+}
+
+/** What one call cost in dollars, or undefined when that is unknown. */
+export function costOf(usage: Usage, pricing: Pricing | undefined): number | undefined {
+  return priceCall(usage, pricing).usd ?? undefined
+}
+
+/** What one call cost, and where the figure came from. */
+export function priceCall(usage: Usage, pricing: Pricing | undefined): Cost {
+  // A provider that charges nothing is the very case that a twin or an override is for.
+  const charged = usage.costUsd === 0 && pricing && pricing.source !== 'library' ? undefined : usage.costUsd
+  if (charged !== undefined) return { usd: charged, source: 'provider' }
+  if (!pricing) return { usd: null, source: 'unknown' }
+  const rates = pricing.tiers?.findLast(({ above }) => usage.prompt > above)?.rates ?? pricing.rates
+  const perMillion =
+    Math.max(usage.prompt - usage.cached - usage.cacheWrite, 0) * rates.input +
+    usage.cached * (rates.cache_read ?? rates.input) +
+    usage.cacheWrite * (rates.cache_write ?? rates.input) +
+    usage.completion * rates.output
+  const tiers = pricing.tiers && { tiers: pricing.tiers }
+  const name = pricing.pricedAs && { priced_as: pricing.pricedAs }
+  return { usd: perMillion / 1e6, source: pricing.source, rates: pricing.rates, ...tiers, ...name }
+}
+
+async function lookUp(model: string): Promise<Omit<Pricing, 'source'> | undefined> {
+  const { calcPrice } = await import('@pydantic/genai-prices')
+  const quote = (timestamp: Date): PriceCalculation | null => {
+    const usage = { input_tokens: 1, output_tokens: 1 }
+    return (
+      calcPrice(usage, model.slice(model.lastIndexOf('/') + 1), { timestamp }) ??
+      (model.includes('/') ? calcPrice(usage, model, { timestamp, providerId: 'openrouter' }) : null)
+    )
+  }
+  // Off-peak discounts would make an agent look cheap for having run at night, so take the day's full rate.
+  const [found] = Array.from({ length: 24 }, (_, hour) => quote(new Date(new Date().setUTCHours(hour))) ?? [])
+    .flat()
+    .sort((a, b) => b.total_price - a.total_price)
+  if (!found) return undefined
+  const price = found.model_price
+  const starts = Object.values(price).flatMap((rate) => (typeof rate === 'object' ? rate.tiers : []))
+  const tiers = [...new Set(starts.map(({ start }) => start))]
+    .sort((a, b) => a - b)
+    .map((above) => ({ above, rates: ratesAt(price, above + 1) }))
+  return { rates: ratesAt(price, 0), pricedAs: found.model.id, ...(tiers.length > 0 && { tiers }) }
+}
+
+function ratesAt(price: ModelPrice, promptTokens: number): Rates {
+  const rate = (key: string): number | undefined => {
+    const value = price[`${key}_mtok`]
+    if (typeof value !== 'object') return value
+    return value.tiers.findLast(({ start }) => promptTokens > start)?.price ?? value.base
+  }
+  return {
+    input: rate('input') ?? 0,
+    output: rate('output') ?? 0,
+    cache_read: rate('cache_read'),
+    cache_write: rate('cache_write'),
+  }
+}

@@ -1,0 +1,106 @@
+import { randomBytes } from 'node:crypto'
+import { type Dirent, readdirSync, readFileSync } from 'node:fs'
+import { mkdir, rename, rm, writeFile } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
+import { codeOf, LabError, messageOf } from '../errors.ts'
+import { decodeText } from '../text.ts'
+import { pairDirOf, RUN_FOLDER, SUITES_FOLDER, suiteDirOf } from './layout.ts'
+import { type AttemptRecord, type CaseInfo, type Result, resultSchema, SCHEMA_VERSION } from './schema.ts'
+import { parseVersioned } from './versioned.ts'
+
+export type StoredResult = Result & { dir: string }
+
+export interface StoredResults {
+  results: StoredResult[]
+  /** Result files that could not be read. */
+  damaged: { path: string; reason: string }[]
+  /** Run folders with no result: still running, or interrupted. */
+  unfinished: string[]
+}
+
+/** Makes a run's folder, which no other case has. Shards cannot see each other's, so a later trial is named for it. */
+export async function createRunDir(
+  data: string,
+  run: Pick<CaseInfo, 'tool' | 'scenario' | 'suite' | 'trial'>,
+): Promise<{ dir: string; timestamp: string }> {
+  const parent = pairDirOf(data, run)
+  await mkdir(parent, { recursive: true })
+  const name = new Date().toISOString().replace(/[-:]|\.\d+/g, '') + (run.trial > 1 ? `-t${run.trial}` : '')
+  for (let timestamp = name; ; timestamp = `${name}-${randomBytes(3).toString('hex')}`) {
+    try {
+      await mkdir(join(parent, timestamp))
+      return { dir: join(parent, timestamp), timestamp }
+    } catch (error) {
+      if (codeOf(error) !== 'EEXIST') throw error
+    }
+  }
+}
+
+export function runDirOf(data: string, run: Pick<CaseInfo, 'tool' | 'scenario' | 'suite' | 'timestamp'>): string {
+  return join(pairDirOf(data, run), run.timestamp)
+}
+
+export function writeAttempt(attemptDir: string, record: AttemptRecord): Promise<void> {
+  return writeAtomically(join(attemptDir, 'attempt.json'), `${JSON.stringify(record, null, 2)}\n`)
+}
+
+/** A result that was read from the store may be written back: its `dir` is not stored. */
+export function writeResult(data: string, { dir, ...result }: Result & { dir?: string }): Promise<void> {
+  return writeAtomically(join(runDirOf(data, result), 'result.json'), `${JSON.stringify(result, null, 2)}\n`)
+}
+
+/** A reader sees the old file or the whole new one, never a part. */
+export async function writeAtomically(path: string, text: string): Promise<void> {
+  const draft = `${path}.${randomBytes(4).toString('hex')}.tmp`
+  await mkdir(dirname(path), { recursive: true })
+  try {
+    await writeFile(draft, text)
+    await rename(draft, path)
+  } catch (error) {
+    await rm(draft, { force: true })
+    throw error
+  }
+}
+
+/** Every run of the main set, or of one suite. It opens `result.json` files and nothing below them. */
+export async function readResults(data: string, { suite }: { suite?: string } = {}): Promise<StoredResults> {
+  const stored: StoredResults = { results: [], damaged: [], unfinished: [] }
+  const runs = foldersIn(suiteDirOf(data, suite), (name) => name !== SUITES_FOLDER)
+    .flatMap((tool) => foldersIn(tool))
+    .flatMap((scenario) => foldersIn(scenario, (name) => RUN_FOLDER.test(name)))
+  for (const dir of runs) {
+    const path = join(dir, 'result.json')
+    try {
+      // For thousands of small files, the synchronous call is several times quicker.
+      const result = parseVersioned(decodeText(readFileSync(path)), resultSchema, SCHEMA_VERSION)
+      stored.results.push(Object.assign(result, { dir }))
+    } catch (error) {
+      if (codeOf(error) === 'ENOENT') stored.unfinished.push(dir)
+      else stored.damaged.push({ path, reason: messageOf(error) })
+    }
+  }
+  return stored
+}
+
+/** The folder names of the suites that have runs. */
+export function storedSuites(data: string): string[] {
+  return entriesOf(join(data, SUITES_FOLDER)).map(({ name }) => name)
+}
+
+function foldersIn(dir: string, wanted: (name: string) => boolean = () => true): string[] {
+  return entriesOf(dir)
+    .filter(({ name }) => wanted(name))
+    .map(({ name }) => join(dir, name))
+    .sort()
+}
+
+function entriesOf(dir: string): Dirent[] {
+  try {
+    return readdirSync(dir, { withFileTypes: true }).filter((entry) => entry.isDirectory())
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return []
+    throw new LabError('BAD_DATA', `Cannot read the results in ${dir} (${codeOf(error)}). Check LAB_DATA.`, {
+      cause: error,
+    })
+  }
+}
