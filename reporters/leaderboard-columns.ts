@@ -92,7 +92,7 @@ export const judgeColumns: Column<Row>[] = [
   toolColumn,
   ['judge', ({ judge }) => judge?.models.join(', ') ?? NONE],
   ['cases', ({ judge }) => String(judge?.cases ?? 0)],
-  ['mean score', ({ judge }) => judge?.mean_score.toFixed(1) ?? NONE],
+  ['mean score', ({ judge }) => judge?.mean_score?.toFixed(1) ?? NONE],
   ['judge tokens', ({ judge }) => formatCount(judge?.tokens ?? 0)],
   ['judge cost', ({ judge }) => (judge ? formatCost(judge.cost, 'reported') : NONE)],
 ]

@@ -43,7 +43,7 @@ export interface Row<R extends Result = Result> {
   startup_ms: number | null
   grades?: Record<(typeof GRADES)[number] | 'out_of', number>
   /** Model-judged. Its spend is in no other field. */
-  judge?: { models: string[]; cases: number; mean_score: number; tokens: number; cost: Cost }
+  judge?: { models: string[]; cases: number; mean_score: number | null; tokens: number; cost: Cost }
   statistics?: TrialStatistics
   results: R[]
 }
@@ -122,10 +122,11 @@ function judgeOf(results: readonly Result[]): Row['judge'] {
   const verdicts = results.flatMap(({ judge }) => judge ?? [])
   if (verdicts.length === 0) return undefined
   const calls = results.flatMap(({ attempt_log }) => attempt_log.flatMap(({ judge }) => judge ?? []))
+  const scores = verdicts.flatMap(({ score }) => score ?? [])
   return {
     models: distinct(verdicts.map(({ model }) => model)),
-    cases: verdicts.length,
-    mean_score: mean(verdicts.map(({ score }) => score)),
+    cases: scores.length,
+    mean_score: scores.length > 0 ? mean(scores) : null,
     tokens: sum(calls, ({ tokens }) => tokens.total),
     cost: sumCosts(calls.map(({ cost }) => cost)),
   }
