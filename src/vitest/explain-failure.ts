@@ -1,0 +1,92 @@
+import { join } from 'node:path'
+import { readPart } from '../../reporters/file-part.ts'
+import { plural } from '../../reporters/format.ts'
+import { gistOf } from '../../reporters/step-line.ts'
+import { timelineOf } from '../../reporters/timeline.ts'
+import { timelinePicture } from '../../reporters/timeline-picture.ts'
+import { messageOf } from '../errors.ts'
+import { plainLine, plainText } from '../results/plain-text.ts'
+import { type AgentStep, buildTranscript, type Step } from '../results/transcript.ts'
+import { readTrace } from '../trace/read.ts'
+import type { Annotation, ExplainInput, Explanation } from './explain.ts'
+
+/** The Vitest UI does not wrap an error's lines. */
+const LINE = 90
+const LAST_STEPS = 4
+const CALLS_PER_STEP = 3
+const STDERR_LINES = 8
+const STDERR_BYTES = 16_384
+
+/** Never rejects: a trace that cannot be read must not hide the verdict. */
+export async function explainFailure(input: ExplainInput): Promise<Explanation> {
+  const traceDir = join(input.attemptDir, 'trace')
+  const parts = await Promise.allSettled([
+    explainSteps(input, traceDir),
+    explainStderr(traceDir),
+    explainDiff(traceDir),
+  ])
+  const explained = parts.map((part): Explanation => {
+    if (part.status === 'fulfilled') return part.value
+    return { summary: `Part of the trace is unreadable: ${plainLine(messageOf(part.reason))}`, annotations: [] }
+  })
+  return {
+    summary: [...explained.map(({ summary }) => summary), `Trace: ${traceDir}`].filter(Boolean).join('\n\n'),
+    annotations: explained
+      .flatMap(({ annotations }) => annotations)
+      .map((annotation) => ({ ...annotation, message: `Attempt ${input.record.number}: ${annotation.message}` })),
+  }
+}
+
+async function explainSteps({ record }: ExplainInput, traceDir: string): Promise<Explanation> {
+  const transcript = buildTranscript(await readTrace(traceDir))
+  const timeline = timelineOf(transcript.steps, record)
+  const annotations: Annotation[] = []
+  if (timeline.rows.length > 0) {
+    const body = timelinePicture(timeline)
+    annotations.push({ message: 'timeline', attachment: { contentType: 'image/svg+xml', body, bodyEncoding: 'utf-8' } })
+  }
+  return { summary: lastSteps(transcript.steps), annotations }
+}
+
+function lastSteps(steps: readonly Step[]): string {
+  const replies = steps.filter((step): step is AgentStep => step.role === 'agent')
+  const turns = replies.filter(({ side }) => !side)
+  const told = turns.length > 0 ? turns : replies
+  if (told.length === 0) return 'The agent made no model call.'
+  const heading = told.length > LAST_STEPS ? `The last ${LAST_STEPS} of ${told.length} steps:` : 'Steps:'
+  return [heading, ...told.slice(-LAST_STEPS).flatMap(linesOf)].join('\n')
+}
+
+function linesOf({ seq, error, text, toolCalls }: AgentStep): string[] {
+  const line = (lead: string, content: string): string => lead + plainLine(content, LINE - lead.length)
+  const call = `  #${seq} `
+  const more = toolCalls.length - CALLS_PER_STEP
+  if (error) return [line(call, `no reply: ${error}`)]
+  if (toolCalls.length === 0) return [line(call, text ? `said: ${text}` : 'an empty reply')]
+  return [
+    ...toolCalls
+      .slice(0, CALLS_PER_STEP)
+      .flatMap((made) => [
+        line(call, `${made.name}: ${gistOf(made)}`),
+        ...(made.result ? [line(`${' '.repeat(call.length)}-> `, made.result)] : []),
+      ]),
+    ...(more > 0 ? [line(call, `and ${plural(more, 'more tool call')}`)] : []),
+  ]
+}
+
+async function explainStderr(traceDir: string): Promise<Explanation> {
+  const stderr = await readPart(join(traceDir, 'stderr.log'), 'end', STDERR_BYTES)
+  const lines = plainText(stderr?.text ?? '')
+    .split('\n')
+    .filter((line) => line.trim() !== '')
+    .slice(-STDERR_LINES)
+    .map((line) => `  ${plainLine(line, LINE - 2)}`)
+  return { summary: lines.length > 0 ? ['The end of stderr:', ...lines].join('\n') : '', annotations: [] }
+}
+
+async function explainDiff(traceDir: string): Promise<Explanation> {
+  const path = join(traceDir, 'work.diff')
+  const changed = await readPart(path, 'start', 1)
+  const annotation = { message: 'diff of the work tree', attachment: { contentType: 'text/plain', path } }
+  return { summary: '', annotations: changed ? [annotation] : [] }
+}

@@ -1,0 +1,32 @@
+import { statSync } from 'node:fs'
+import { join } from 'node:path'
+import { offload } from '../offload.ts'
+import type { AttemptRecord } from '../results/schema.ts'
+
+export interface ExplainInput {
+  attemptDir: string
+  record: AttemptRecord
+}
+
+export interface Annotation {
+  message: string
+  attachment?: { contentType: string; body: string; bodyEncoding: 'utf-8' } | { contentType: string; path: string }
+}
+
+export interface Explanation {
+  /** Short lines, for the end of an error's message. Empty when there is nothing to explain. */
+  summary: string
+  annotations: Annotation[]
+}
+
+/** Below this, the work takes less time than starting a thread. */
+const OFFLOAD_BYTES = 1 << 20
+
+/** Why an attempt failed or errored. Any other attempt costs nothing: no file is read and no module loaded. */
+export async function explainAttempt(input: ExplainInput): Promise<Explanation> {
+  if (input.record.status === 'passed' || input.record.status === 'skipped') return { summary: '', annotations: [] }
+  const bytes = statSync(join(input.attemptDir, 'trace', 'requests.jsonl'), { throwIfNoEntry: false })?.size ?? 0
+  if (bytes >= OFFLOAD_BYTES) return offload(new URL('./explain-failure.ts', import.meta.url), 'explainFailure', input)
+  const { explainFailure } = await import('./explain-failure.ts')
+  return explainFailure(input)
+}
