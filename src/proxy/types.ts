@@ -59,6 +59,8 @@ export interface ProxyOptions {
   expectsTools?: boolean
   /** The longest that one call waits out 429 and 5xx replies. */
   maxWaitMs: number
+  /** For a proxy that outlives any one agent: a provider's fault is reported here, and later calls are still served. */
+  onFault?: (fault: Halt) => void
 }
 
 export interface StartedProxy extends AsyncDisposable {

@@ -21,6 +21,8 @@ export interface RequestRow extends Row {
   dialect?: DialectName
   /** The chat request that was sent upstream. */
   body?: ChatRequest
+  /** The request before changes that this upstream had asked for on an earlier call, when there were any. */
+  unadapted?: ChatRequest
   /** The size of the body as the agent sent it. */
   client_bytes?: number
   /** The model that the agent asked for. */
@@ -70,6 +72,27 @@ export interface ReplyRow extends Row {
   finish_reason: string
   /** The text was too long to keep here; `resp-N.txt` has all of it. */
   cut?: boolean
+  /** The reply used all the output tokens that the request allowed. */
+  at_cap?: boolean
+}
+
+/** `exchanges.jsonl`: the HTTP side of every request. The bodies are `agent-req-N.txt` and `agent-resp-N.txt`. */
+export interface ExchangeRow extends Row {
+  url: string
+  /** Without credentials. */
+  headers: Record<string, string | string[] | undefined>
+  /** What the agent got; 499 if it hung up first. */
+  status: number
+  upstream_headers?: Record<string, string>
+}
+
+/** `retries.jsonl`: each upstream rejection after which the proxy sent the call again. */
+export interface RetryRow extends Row {
+  status: number
+  response: string
+  /** What was changed for the next try, and the request that resulted. */
+  change?: string
+  body?: ChatRequest
 }
 
 /** `web.jsonl`: requests to the scenario's web fixtures. */

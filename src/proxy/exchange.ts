@@ -1,0 +1,122 @@
+import { once } from 'node:events'
+import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http'
+import type { RequestRow } from '../trace/rows.ts'
+import type { Dialect, Failure } from '../wire/dialect.ts'
+import type { TraceStream } from './recorder.ts'
+import type { Session } from './session.ts'
+
+const CREDENTIAL = /authorization|cookie|(key|token|secret)$/
+
+/** One HTTP request from the agent and its answer. All that is sent goes through here, to be scrubbed and recorded. */
+export class Exchange {
+  readonly seq: number
+  readonly ts = new Date().toISOString()
+  readonly arrivedAt = performance.now()
+  readonly request: IncomingMessage
+  readonly url: URL
+  /** Aborts when the agent hangs up, or the proxy closes. */
+  readonly signal: AbortSignal
+  /** The body as the agent sent it, decompressed. */
+  body = ''
+  bodyBytes = 0
+  upstreamHeaders: Record<string, string> | undefined
+  readonly #response: ServerResponse
+  readonly #session: Session
+  readonly #abort = new AbortController()
+  readonly #sent: TraceStream
+  #recorded = false
+
+  constructor(session: Session, seq: number, request: IncomingMessage, response: ServerResponse) {
+    this.seq = seq
+    this.request = request
+    this.url = new URL(`http://proxy/${(request.url ?? '').replace(/^\/+/, '')}`)
+    this.signal = this.#abort.signal
+    this.#response = response
+    this.#session = session
+    this.#sent = session.recorder.stream(`agent-resp-${seq}.txt`)
+    response.on('close', () => response.writableEnded || this.abort())
+  }
+
+  get started(): boolean {
+    return this.#response.headersSent
+  }
+
+  abort(): void {
+    this.#abort.abort()
+  }
+
+  /** Writes the row of `requests.jsonl` and the agent's request. Only the first call counts. */
+  record(row: Omit<RequestRow, 'seq' | 'ts' | 'method' | 'path'>): void {
+    if (this.#recorded) return
+    this.#recorded = true
+    const { seq, ts, request, bodyBytes } = this
+    const path = this.pathFor(row.kind === 'probe' ? undefined : row.dialect)
+    this.#session.recorder.row('requests', {
+      seq,
+      ts,
+      method: request.method ?? '',
+      path,
+      client_bytes: bodyBytes,
+      ...row,
+    })
+    if (this.body) this.#session.recorder.file(`agent-req-${seq}.txt`, this.body)
+    this.body = ''
+  }
+
+  pathFor(dialect: Dialect['name'] | undefined): string {
+    return this.url.pathname + (dialect && dialect !== 'chat' ? ` (from ${dialect})` : '')
+  }
+
+  head(status: number, contentType: string, headers?: OutgoingHttpHeaders): void {
+    if (this.signal.aborted) return
+    this.#response.writeHead(status, { 'content-type': contentType, 'cache-control': 'no-cache', ...headers })
+  }
+
+  /** Resolves once the agent can take more. */
+  async send(text: string): Promise<void> {
+    if (this.signal.aborted) return
+    const clean = this.#session.scrubber.whole(text)
+    const flowing = this.#response.write(clean)
+    this.#sent.write(clean)
+    if (!flowing) await once(this.#response, 'drain', { signal: this.signal }).catch(() => this.abort())
+  }
+
+  end(text: string): void {
+    if (this.signal.aborted) return
+    const clean = this.#session.scrubber.whole(text)
+    this.#response.end(clean)
+    this.#sent.write(clean)
+  }
+
+  json(status: number, body: unknown, headers?: OutgoingHttpHeaders): void {
+    this.head(status, 'application/json', headers)
+    this.end(JSON.stringify(body))
+  }
+
+  fail(dialect: Dialect, failure: Failure): void {
+    const headers: OutgoingHttpHeaders = {}
+    if (failure.retryAfterS !== undefined) headers['retry-after'] = String(Math.ceil(failure.retryAfterS))
+    if (this.#session.summary.halt) headers['x-should-retry'] = 'false'
+    this.json(failure.status, dialect.errorBody(failure), headers)
+  }
+
+  close(): void {
+    const { seq, ts, request, upstreamHeaders } = this
+    if (!this.#response.writableEnded) this.#response.destroy()
+    this.#sent.close()
+    this.#session.recorder.row('exchanges', {
+      seq,
+      ts,
+      url: (request.url ?? '').replace(/([?&]key=)[^&]*/g, '$1REDACTED'),
+      headers: redact(request.headers),
+      status: this.started ? this.#response.statusCode : 499,
+      upstream_headers: upstreamHeaders && redact(upstreamHeaders),
+    })
+  }
+}
+
+function redact<Value>(headers: Record<string, Value>): Record<string, Value | string> {
+  return Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [name, CREDENTIAL.test(name) ? 'REDACTED' : value]),
+  )
+}

@@ -1,0 +1,126 @@
+import { StringDecoder } from 'node:string_decoder'
+import { messageOf } from '../errors.ts'
+import type { Delta, ReplyWriter } from '../wire/dialect.ts'
+import { ReplyReader } from '../wire/reply/reply-reader.ts'
+import type { Exchange } from './exchange.ts'
+import type { TraceStream } from './recorder.ts'
+import { Scrubber } from './scrub.ts'
+
+/** How much of a reply's text, and of its reasoning, is kept in memory for `replies.jsonl`. */
+const MAX_KEPT_CHARS = 2 ** 20
+const KEEP_ALIVE_MS = 5000
+
+/** Passes one reply from the source to the agent as it arrives. Nothing is sent before the first token. */
+export class Relay {
+  readonly reader = new ReplyReader()
+  text = ''
+  reasoning = ''
+  cut = false
+  /** Characters of text and reasoning, kept or not. */
+  size = 0
+  firstTokenAt: number | undefined
+  readonly #exchange: Exchange
+  readonly #writer: ReplyWriter
+  readonly #raw: TraceStream
+  readonly #decoder = new StringDecoder()
+  readonly #scrubbers: Record<'raw' | 'text' | 'reasoning', Scrubber>
+  #unsent: string
+  #sentAt = performance.now()
+
+  constructor(exchange: Exchange, writer: ReplyWriter, raw: TraceStream, secrets: readonly string[]) {
+    this.#exchange = exchange
+    this.#writer = writer
+    this.#raw = raw
+    this.#scrubbers = { raw: new Scrubber(secrets), text: new Scrubber(secrets), reasoning: new Scrubber(secrets) }
+    this.#unsent = writer.start()
+  }
+
+  /** A secret came in pieces over several events, which no scrubbing of the bytes can catch. */
+  get splitSecret(): boolean {
+    const { text, reasoning } = this.#scrubbers
+    return text.found || reasoning.found || this.reader.calls.arguments.some((args) => text.whole(args) !== args)
+  }
+
+  /** Returns when the reply is over, has failed, or is no longer wanted. The source may have more to say. */
+  async run(body: AsyncIterator<Uint8Array>): Promise<void> {
+    const { reader } = this
+    try {
+      while (!reader.done && reader.error === undefined && !this.#exchange.signal.aborted) {
+        const next = await body.next()
+        this.#add(reader.feed(next.done ? this.#recordRest() : this.#record(next.value)))
+        if (next.done) {
+          this.#add(reader.end())
+          break
+        }
+        if (!reader.done) await this.#send()
+      }
+    } catch (error) {
+      this.#add([...reader.feed(this.#recordRest()), ...reader.end(messageOf(error))])
+    }
+    const { text, reasoning } = this.#scrubbers
+    this.#write({ text: text.flush(), reasoning: reasoning.flush(), chunk: {} })
+    if (reader.error !== undefined) await this.#send()
+  }
+
+  /** Sends what is left, and then the last words. */
+  end(closing: string): void {
+    if (!this.#exchange.started) this.#exchange.head(200, this.#writer.contentType)
+    this.#exchange.end(this.#unsent + closing)
+  }
+
+  /** Records what follows the end of the reply. Reading to the end also lets the connection be used again. */
+  async drain(body: AsyncIterator<Uint8Array>): Promise<void> {
+    try {
+      for (let next = await body.next(); !next.done; next = await body.next()) this.#record(next.value)
+    } catch {
+      // The reply is over, so nothing is lost.
+    }
+    this.#recordRest()
+    this.#raw.close()
+  }
+
+  #record(bytes: Uint8Array): string {
+    const text = this.#scrubbers.raw.push(this.#decoder.write(bytes as Buffer))
+    this.#raw.write(text)
+    return text
+  }
+
+  #recordRest(): string {
+    const text = this.#scrubbers.raw.flush() + this.#decoder.end()
+    this.#raw.write(text)
+    return text
+  }
+
+  #add(deltas: Delta[]): void {
+    const scrub = this.#scrubbers
+    for (const { text, reasoning, chunk } of deltas) {
+      if (text || reasoning) this.firstTokenAt ??= performance.now()
+      // Reasoning that was held back has to come out before the text that follows it.
+      const thought = scrub.reasoning.push(reasoning) + (text ? scrub.reasoning.flush() : '')
+      this.#write({ text: scrub.text.push(text), reasoning: thought, chunk })
+    }
+    if (this.reader.calls.started) this.firstTokenAt ??= performance.now()
+  }
+
+  #write(delta: Delta): void {
+    this.size += delta.text.length + delta.reasoning.length
+    for (const part of ['text', 'reasoning'] as const) {
+      const room = MAX_KEPT_CHARS - this[part].length
+      this.cut ||= delta[part].length > room
+      this[part] += delta[part].slice(0, room)
+    }
+    this.#unsent += this.#writer.delta(delta)
+  }
+
+  async #send(): Promise<void> {
+    const now = performance.now()
+    const quiet = now - this.#sentAt > KEEP_ALIVE_MS && this.firstTokenAt !== undefined
+    if (quiet) this.#unsent += this.#writer.keepAlive()
+    if (!this.#unsent || !(this.size || quiet)) return
+    if (!this.#exchange.started) this.#exchange.head(200, this.#writer.contentType)
+    const text = this.#unsent
+    this.#unsent = ''
+    this.#sentAt = now
+    await this.#exchange.send(text)
+  }
+}

@@ -1,0 +1,29 @@
+import type { ChatMessage, ChatRequest, Usage } from '../wire/chat.ts'
+
+const CHARS_PER_TOKEN = 4
+const IMAGE_CHARS = 4000
+
+/** The most output tokens that the request allows, if it says. */
+export function outputCap(request: ChatRequest): number | undefined {
+  const cap = request.max_completion_tokens ?? request.max_tokens
+  return typeof cap === 'number' && cap > 0 ? cap : undefined
+}
+
+export function roughTokens(chars: number): number {
+  return Math.ceil(chars / CHARS_PER_TOKEN)
+}
+
+/** A quick guess from lengths. It only holds a call to the limits, and is never recorded. */
+export function roughUsage(request: ChatRequest, completion: number): Usage {
+  const chars = request.messages.reduce((sum, message) => sum + lengthOf(message), 0)
+  const prompt = roughTokens(chars + JSON.stringify(request.tools ?? []).length)
+  return { prompt, completion, cached: 0, cacheWrite: 0, reasoning: 0 }
+}
+
+function lengthOf({ content, reasoning_content, tool_calls = [] }: ChatMessage): number {
+  const lengths = Array.isArray(content)
+    ? content.map((part) => (part.type === 'text' ? part.text.length : IMAGE_CHARS))
+    : [content?.length ?? 0]
+  const calls = tool_calls.map((call) => call.function.name.length + call.function.arguments.length)
+  return [...lengths, ...calls].reduce((sum, length) => sum + length, reasoning_content?.length ?? 0)
+}

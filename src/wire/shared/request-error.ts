@@ -1,0 +1,22 @@
+import type { z } from 'zod'
+
+/** A request that is the client's to fix. */
+export class RequestError extends Error {
+  override readonly name = 'RequestError'
+  readonly status: number
+
+  constructor(message: string, status = 400) {
+    super(message)
+    this.status = status
+  }
+}
+
+/** `where` is the place of the value in the request, when it is not the whole of it. */
+export function parseRequest<T>(schema: z.ZodType<T>, value: unknown, where?: string): T {
+  const result = schema.safeParse(value)
+  if (result.success) return result.data
+  const problems = result.error.issues
+    .slice(0, 3)
+    .map(({ path, message }) => `${[...(where ? [where] : []), ...path].join('.') || 'body'}: ${message}`)
+  throw new RequestError(`The request is not valid. ${problems.join('; ')}.`)
+}

@@ -1,0 +1,5 @@
+export const EVENT_STREAM = 'text/event-stream; charset=utf-8'
+
+export function dataEvent(data: unknown): string {
+  return `data: ${JSON.stringify(data)}\n\n`
+}
