@@ -1,5 +1,5 @@
 import type { Stats } from 'node:fs'
-import { lstat, readlink } from 'node:fs/promises'
+import { lstat, readlink, stat } from 'node:fs/promises'
 import { isAbsolute, join } from 'node:path'
 import { codeOf } from '../errors.ts'
 
@@ -36,6 +36,6 @@ export async function locate(root: string, path: string): Promise<Location> {
       pending.unshift(...target.split('/'))
     } else reached.push(name)
   }
-  const found = join(root, ...reached, '.')
-  return { kind: 'found', path: found, stats: await lstat(reached.length > 0 ? found : `${found}/`) }
+  const found = join(root, ...reached)
+  return { kind: 'found', path: found, stats: await stat(found) }
 }

@@ -8,7 +8,16 @@ import { locate } from './locate.ts'
 import type { Tree } from './types.ts'
 
 const MAX_FILE_MIB = 32
-const UNREACHABLE = { missing: 'nothing', outside: 'a path that leads outside the tree', loop: 'a loop of links' }
+
+/** What may be found at a path, in the words of a failure. */
+export const FOUND = {
+  file: 'a file',
+  folder: 'a folder',
+  special: 'a pipe, socket or device',
+  missing: 'nothing',
+  outside: 'a path that leads outside the tree',
+  loop: 'a loop of links',
+}
 
 export interface TreeOptions {
   /** Who made the tree. What is wrong with the scenario's own files is a `LabError`, not the agent's failure. */
@@ -29,16 +38,14 @@ export function openTree(root: string, { author = 'agent' }: TreeOptions = {}): 
     })
   }
 
-  async function find(path: string, expected: string): Promise<{ path: string; stats: Stats }> {
+  async function find(path: string, expected: 'file' | 'folder'): Promise<{ path: string; stats: Stats }> {
     const location = await permitted(path, locate(root, path))
-    if (location.kind !== 'found') throw fault(path, expected, UNREACHABLE[location.kind])
-    const received = describe(location.stats)
-    if (received !== expected) throw fault(path, expected, received)
-    return location
+    if (location.kind === 'found' && kindOf(location.stats) === expected) return location
+    throw fault(path, FOUND[expected], FOUND[location.kind === 'found' ? kindOf(location.stats) : location.kind])
   }
 
   async function bytes(path: string): Promise<Buffer> {
-    const file = await find(path, 'a file')
+    const file = await find(path, 'file')
     if (file.stats.size > MAX_FILE_MIB * 2 ** 20) {
       throw fault(path, `at most ${MAX_FILE_MIB} MiB`, `${file.stats.size} bytes`)
     }
@@ -58,7 +65,15 @@ export function openTree(root: string, { author = 'agent' }: TreeOptions = {}): 
     return paths
   }
 
+  async function kind(path: string): ReturnType<Tree['kind']> {
+    const location = await permitted(path, locate(root, path))
+    if (location.kind === 'found') return kindOf(location.stats)
+    if (location.kind === 'missing') return undefined
+    throw fault(path, 'a file, a folder or nothing', FOUND[location.kind])
+  }
+
   return {
+    kind,
     bytes,
     text,
     async lines(path) {
@@ -73,12 +88,10 @@ export function openTree(root: string, { author = 'agent' }: TreeOptions = {}): 
       }
     },
     async exists(path) {
-      const { kind } = await permitted(path, locate(root, path))
-      if (kind === 'outside' || kind === 'loop') throw fault(path, 'a file, a folder or nothing', UNREACHABLE[kind])
-      return kind === 'found'
+      return (await kind(path)) !== undefined
     },
     async files(folder = '.') {
-      return (await collect((await find(folder, 'a folder')).path, folder, [])).sort()
+      return (await collect((await find(folder, 'folder')).path, folder, [])).sort()
     },
   }
 }
@@ -91,7 +104,7 @@ export function nonBlankLines(text: string): string[] {
     .filter(Boolean)
 }
 
-function describe(stats: Stats): string {
-  if (stats.isFile()) return 'a file'
-  return stats.isDirectory() ? 'a folder' : 'a pipe, socket or device'
+function kindOf(stats: Stats): 'file' | 'folder' | 'special' {
+  if (stats.isFile()) return 'file'
+  return stats.isDirectory() ? 'folder' : 'special'
 }

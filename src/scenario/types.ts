@@ -1,5 +1,5 @@
 import type { RequestHandler } from 'msw'
-import type { Cost, Findings, Tokens } from '../results/schema.ts'
+import type { Cost, Findings, Spend, Tokens } from '../results/schema.ts'
 import type { WebRow } from '../trace/rows.ts'
 
 /**
@@ -14,6 +14,7 @@ export interface Tree {
   json(path: string): Promise<unknown>
   bytes(path: string): Promise<Buffer>
   exists(path: string): Promise<boolean>
+  kind(path: string): Promise<'file' | 'folder' | 'special' | undefined>
   /** Every file below a folder, as sorted paths from the tree's root. */
   files(folder?: string): Promise<string[]>
 }
@@ -59,6 +60,8 @@ export interface Attempt {
   /** Requests to the scenario's web fixtures, as the harness recorded them. */
   readonly fetches: readonly WebRow[]
   readonly tokens: Tokens
+  /** `partial` when some call's usage is unknown, so that `tokens` and `cost` are a floor. */
+  readonly tokensQuality: Spend['tokens_quality']
   readonly cost: Cost
   readonly traceDir: string
 }
@@ -78,6 +81,9 @@ export interface ScenarioLimits {
   maxCostUsd?: number
 }
 
+/** A function is given msw, which then loads only when a request arrives, and is called once for each attempt. */
+export type WebHandlers = readonly RequestHandler[] | ((msw: typeof import('msw')) => readonly RequestHandler[])
+
 export interface ScenarioOptions {
   description?: string
   /** Default: `prompt.txt`. A line of `---PROMPT---` splits it into the prompts of one conversation. */
@@ -88,7 +94,7 @@ export interface ScenarioOptions {
   /** Generated files, laid over `fixtures/`. They must be the same every time. */
   files?: () => Record<string, string | Uint8Array>
   /** msw handlers for `http://lab-web/`, tried before the static files in `web/`. */
-  web?: RequestHandler[]
+  web?: WebHandlers
   /** Let the agent's container reach the internet. */
   network?: boolean
   limits?: ScenarioLimits

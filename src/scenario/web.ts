@@ -5,12 +5,13 @@ import type { RequestHandler } from 'msw'
 import { LabError, messageOf } from '../errors.ts'
 import type { WebRow } from '../trace/rows.ts'
 import { staticResponse } from './static-files.ts'
+import type { WebHandlers } from './types.ts'
 
 const ORIGIN = 'http://lab-web'
 const MAX_BODY_MIB = 8
 
 export interface WebOptions {
-  handlers?: readonly RequestHandler[]
+  handlers?: WebHandlers
   staticDir?: string
 }
 
@@ -28,13 +29,14 @@ export function serveWeb(options: WebOptions): Web {
   const fetches: WebRow[] = []
   const errors: LabError[] = []
   const connections = new Set<Duplex>()
+  const answer = answerer(options)
   let closed = false
 
   const server = createServer(async (incoming, outgoing) => {
     const row = { ts: new Date().toISOString(), method: incoming.method ?? 'GET', path: pathOf(incoming), status: 0 }
     fetches.push(row)
     const request = await readRequest(incoming, row)
-    const response = await (request instanceof Response ? Promise.resolve(request) : answer(request, options)).catch(
+    const response = await (request instanceof Response ? Promise.resolve(request) : answer(request)).catch(
       (cause: unknown) => {
         errors.push(fixtureError(row, cause))
         return new Response('The web fixture failed.\n', { status: 500 })
@@ -91,14 +93,18 @@ async function readRequest(incoming: IncomingMessage, { method, path }: WebRow):
   }
 }
 
-async function answer(request: Request, { handlers = [], staticDir }: WebOptions): Promise<Response> {
-  if (handlers.length > 0) {
-    const { getResponse } = await import('msw')
-    const response = await getResponse([...handlers], request, { baseUrl: ORIGIN })
-    if (response && response.headers.get('x-msw-intention') !== 'passthrough') return response
+function answerer({ handlers, staticDir }: WebOptions): (request: Request) => Promise<Response> {
+  let list: RequestHandler[] | undefined
+  return async (request) => {
+    if (typeof handlers === 'function' || handlers?.length) {
+      const msw = await import('msw')
+      list ??= [...(typeof handlers === 'function' ? handlers(msw) : handlers)]
+      const response = await msw.getResponse(list, request, { baseUrl: ORIGIN })
+      if (response && response.headers.get('x-msw-intention') !== 'passthrough') return response
+    }
+    const file = staticDir === undefined ? undefined : await staticResponse(staticDir, request)
+    return file ?? new Response('Not found.\n', { status: 404 })
   }
-  const file = staticDir === undefined ? undefined : await staticResponse(staticDir, request)
-  return file ?? new Response('Not found.\n', { status: 404 })
 }
 
 async function send(
