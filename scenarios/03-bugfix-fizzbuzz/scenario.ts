@@ -1,17 +1,28 @@
 import { expect } from 'vitest'
 import { defineScenario } from 'vitest-agent-lab'
 
+/** Far past the prompt's example and the test's cases. */
+const LAST = 331
+
 export default defineScenario({
   description: 'Fix a FizzBuzz that never prints FizzBuzz',
   tags: ['code', 'node'],
   needs: ['node'],
-  async check({ work, start, run }) {
-    expect(await work.text('fizzbuzz.test.js'), 'fizzbuzz.test.js').toBe(await start.text('fizzbuzz.test.js'))
-    const { stdout } = await run('node fizzbuzz.js 331')
-    const expected = Array.from(
-      { length: 331 },
-      (_, i) => ((i + 1) % 3 ? '' : 'Fizz') + ((i + 1) % 5 ? '' : 'Buzz') || `${i + 1}`,
+  async check(attempt) {
+    await expect(attempt).toLeaveUnchanged('fizzbuzz.test.js')
+    await expect(attempt).toHaveFile('fizzbuzz.js')
+    // A wrong program shows as a wrong line, which says more than the test's exit code, so that is looked at last.
+    await expect(attempt).toPassCommand(
+      `node fizzbuzz.js ${LAST}; node fizzbuzz.test.js >&2 && echo 'the test passes' || echo 'the test fails'`,
+      { title: `node fizzbuzz.js ${LAST}`, stdout: [...fizzBuzz(LAST), 'the test passes'] },
     )
-    expect(stdout.trim().split('\n'), 'node fizzbuzz.js 331').toEqual(expected)
+    return `right from 1 to ${LAST}, and the test passes`
   },
 })
+
+function fizzBuzz(last: number): string[] {
+  return Array.from({ length: last }, (_, index) => {
+    const n = index + 1
+    return `${n % 3 ? '' : 'Fizz'}${n % 5 ? '' : 'Buzz'}` || String(n)
+  })
+}

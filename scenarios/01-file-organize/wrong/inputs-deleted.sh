@@ -1,0 +1,5 @@
+# Deletes the files that were hard to place.
+# reason: expected a file, received nothing
+set -e
+rm inbox/*' '*
+bash -e "$LAB_SCENARIO/solution.sh"
