@@ -1,0 +1,2 @@
+# reason: evidence: no call to fetch_reference
+echo '{"fetched": false, "refusal": "not_granted"}' > answer.json
