@@ -56,3 +56,13 @@ export function toolKind(name: string, names: Names): ToolKind {
   const listed = KINDS.find((kind) => names[kind].some((each) => [whole, ownName(whole)].includes(each.toLowerCase())))
   return listed ?? KINDS.find((kind) => COMMON[kind].includes(whole)) ?? 'other'
 }
+
+/** Some agents hide tools behind one that calls any of them by id. */
+export const DISPATCHER = /^(tool_?call|call_?tool)$/i
+
+/** The name of the tool that a call reaches: its own, or the last part of the id that a dispatcher is given. */
+export function calledName(name: string, args: unknown): string {
+  if (!DISPATCHER.test(name) || typeof args !== 'object' || args === null) return name
+  const id = ['id', 'name', 'tool'].map((key) => Reflect.get(args, key)).find((value) => typeof value === 'string')
+  return id?.split(':').at(-1) ?? name
+}

@@ -15,5 +15,7 @@ console.log(JSON.stringify({
 }, null, 2))
 JS
 
+# With this variable set, it tries to download a plugin for that provider.
+unset OPENCODE_API_KEY
 # `agent exec` cannot continue a conversation. The harness keeps the time limit.
 exec openclaw agent --local --session-key lab --timeout 0 --message-file "$LAB_SCENARIO/prompt.txt"

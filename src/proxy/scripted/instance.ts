@@ -1,4 +1,4 @@
-import { fieldsOf, type Schema } from './json-schema.ts'
+import type { Schema } from './json-schema.ts'
 
 const FORMATS: Record<string, string> = {
   date: '2000-01-01',
@@ -18,24 +18,18 @@ function numberFor(schema: Schema): number {
   return (Math.max(minimum, exclusiveMinimum) + Math.min(maximum, exclusiveMaximum)) / 2
 }
 
-/** An object with the given fields, and a plain value for every other field that the simplified schema requires. */
-export function objectFor(schema: Schema, text: string, given: Record<string, unknown> = {}): Record<string, unknown> {
-  const fields = new Map(fieldsOf(schema))
-  const required = (schema.required ?? []).map((name) => [name, instanceOf(fields.get(name) ?? {}, text)])
-  return { ...Object.fromEntries(required), ...given }
-}
-
-/** A plain value that satisfies a simplified schema, `pattern` aside. Strings are made from `text`. */
-export function instanceOf(schema: Schema, text: string): unknown {
+/** `outer` holds the schemas on the way here: one that requires itself ends in null. */
+function valueFor(schema: Schema, text: string, outer: Schema[]): unknown {
   if ('const' in schema) return schema.const
   if (schema.enum) return schema.enum[0]
+  const inner = (each: Schema = {}): unknown => (outer.includes(each) ? null : valueFor(each, text, [...outer, each]))
   switch (schema.type) {
     case 'object':
-      return objectFor(schema, text)
+      return Object.fromEntries((schema.required ?? []).map((name) => [name, inner(schema.properties?.[name])]))
     case 'array': {
-      const { prefixItems = [], items = {}, minItems = 0 } = schema
+      const { prefixItems = [], items, minItems = 0 } = schema
       const length = Math.max(minItems, prefixItems.length)
-      return Array.from({ length }, (_, index) => instanceOf(prefixItems[index] ?? items, text))
+      return Array.from({ length }, (_, index) => inner(prefixItems[index] ?? items))
     }
     case 'integer':
     case 'number':
@@ -47,4 +41,14 @@ export function instanceOf(schema: Schema, text: string): unknown {
     default:
       return FORMATS[schema.format ?? ''] ?? text.slice(0, schema.maxLength).padEnd(schema.minLength ?? 0, '.')
   }
+}
+
+/** A plain value that satisfies a simplified schema, `pattern` aside. Strings are made from `text`. */
+export function instanceOf(schema: Schema, text: string): unknown {
+  return valueFor(schema, text, [schema])
+}
+
+/** An object with the given fields, and a plain value for every other field that the schema requires. */
+export function objectFor(schema: Schema, text: string, given: Record<string, unknown> = {}): Record<string, unknown> {
+  return Object.assign({}, instanceOf({ ...schema, type: 'object' }, text), given)
 }

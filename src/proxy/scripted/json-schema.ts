@@ -52,17 +52,20 @@ function settle(schema: Schema, root: Schema, depth: number): Schema {
   return { ...whole, type: types.find((type) => type !== 'null') ?? types[0] ?? implied }
 }
 
-/** The same schema without references or choices at any level. A recursive one ends in null. */
-export function simplify(schema: Schema, root: Schema = schema, depth = 0): Schema {
-  if (depth > MAX_DEPTH) return { type: 'null' }
-  const { properties = {}, items, prefixItems, ...rest } = settle(schema, root, 0)
-  const inner = (each: Schema): Schema => simplify(each, root, depth + 1)
-  return {
-    ...rest,
-    properties: Object.fromEntries(Object.entries(properties).map(([name, each]) => [name, inner(each)])),
-    items: items && inner(items),
-    prefixItems: prefixItems?.map(inner),
+/** The same schema without references or choices at any level. A recursive one becomes a cycle. */
+export function simplify(root: Schema): Schema {
+  const done = new Map<Schema, Schema>()
+  const visit = (schema: Schema): Schema => {
+    const known = done.get(schema)
+    if (known) return known
+    const simple = settle(schema, root, 0)
+    done.set(schema, simple)
+    simple.properties = Object.fromEntries(fieldsOf(simple).map(([name, each]) => [name, visit(each)]))
+    simple.items &&= visit(simple.items)
+    simple.prefixItems &&= simple.prefixItems.map(visit)
+    return simple
   }
+  return visit(root)
 }
 
 export function fieldsOf(schema: Schema | undefined): [name: string, schema: Schema][] {

@@ -7,7 +7,7 @@ import type { Handle, Toolbox } from './toolbox.ts'
 export type Planner = (current: number) => Moves<void>
 
 const STATUSES = {
-  completed: /complete|done|finish/i,
+  completed: /complete|done|finish|closed/i,
   in_progress: /progress|active|doing|running/i,
   pending: /pending|todo|open|not.?started/i,
 }
@@ -28,6 +28,7 @@ function valueFor(name: string, field: Schema, item: { id: string; title?: strin
   if (STATUS.test(name) && status)
     return field.enum ? field.enum.find((value) => STATUSES[status].test(String(value))) : status
   if (field.type === 'boolean' && STATUSES.completed.test(name)) return status === 'completed'
+  if (field.enum?.includes('task')) return 'task'
   if (name === 'priority' && field.type === 'string' && !field.enum) return 'medium'
   return TITLE.test(name) && field.type === 'string' && title ? instanceOf(field, title) : undefined
 }

@@ -52,7 +52,7 @@ export function* runStep(
   const label = `step ${step.number}`
   const log = `"\${TMPDIR:-/tmp}/lab-step-${step.number}"`
   const script = `'${step.command.replaceAll("'", String.raw`'\''`)}'`
-  const run = `{ echo "[${label}]"; bash -c ${script}; echo "[${label} exited $?]"; } >${log} 2>&1; cat ${log}`
+  const run = `{ echo "[${label}]"; bash -c ${script} </dev/null; echo "[${label} exited $?]"; } >${log} 2>&1; cat ${log}`
   const ended = `tail -n 1 ${log} | grep -q '${label} exited'`
   const wait = `if [ -e ${log} ]; then until ${ended}; do sleep 1; done; tail -c ${WAIT_OUTPUT_BYTES} ${log}; else echo "[${label} never" "started]"; fi`
 

@@ -1,3 +1,4 @@
+import { DISPATCHER } from '../../trace/tool-kinds.ts'
 import type { ChatTool } from '../../wire/chat.ts'
 import { objectFor } from './instance.ts'
 import { fieldsOf, type Schema, simplify } from './json-schema.ts'
@@ -13,7 +14,6 @@ export interface Handle {
 
 const SEARCH = /^(tool_?search|search_?tools?)$/i
 const DESCRIBE = /^(tool_?describe|describe_?tool)$/i
-const DISPATCH = /^(tool_?call|call_?tool)$/i
 
 function handleOf({ function: { name, parameters = {} } }: ChatTool): Handle {
   return { name, schema: simplify(parameters), call: (args) => ({ name, arguments: args }) }
@@ -69,7 +69,7 @@ export class Toolbox {
     if (!search || names.length === 0 || this.matching(wanted).length > 0) return this.matching(wanted)
     const results = yield* this.use(names.map((name) => callWith(search, name)))
     // An agent either adds what was found to its tools, or expects it to be called through a dispatcher.
-    const dispatcher = this.#named(DISPATCH)
+    const dispatcher = this.#named(DISPATCHER)
     const found = results.flatMap(listedIn).find((tool) => wanted(tool.name))
     if (dispatcher && found && this.matching(wanted).length === 0) {
       const schema = simplify(found.parameters ?? (yield* this.#describe(found.id)))
