@@ -15,6 +15,8 @@ export type Location = { kind: 'found'; path: string; stats: Stats } | { kind: '
 export async function locate(root: string, path: string): Promise<Location> {
   if (isAbsolute(path)) return { kind: 'outside' }
   if (path.includes('\0')) return { kind: 'missing' }
+  // A root that is gone throws, so that it is not mistaken for a missing file.
+  await stat(root)
   const pending = path.split('/')
   const reached: string[] = []
   let links = 0

@@ -1,4 +1,5 @@
 import { createReadStream } from 'node:fs'
+import { posix } from 'node:path'
 import { Readable } from 'node:stream'
 import { lookup } from 'mrmime'
 import { locate } from './locate.ts'
@@ -15,7 +16,8 @@ export async function staticResponse(dir: string, request: Request): Promise<Res
   if (path.endsWith('/')) path += 'index.html'
   const file = await locate(dir, path)
   if (file.kind !== 'found') return undefined
-  if (file.stats.isDirectory()) return Response.redirect(`${url.origin}${url.pathname}/${url.search}`, 301)
+  if (file.stats.isDirectory())
+    return Response.redirect(`${url.origin}${posix.normalize(url.pathname)}/${url.search}`, 301)
   if (!file.stats.isFile()) return undefined
   if (request.method !== 'GET' && request.method !== 'HEAD') {
     return new Response('This is a static file.\n', { status: 405, headers: { allow: 'GET, HEAD' } })

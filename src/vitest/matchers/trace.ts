@@ -1,3 +1,4 @@
+import { unescape as decodePath } from 'node:querystring'
 import { brief } from '../../scenario/check-failure.ts'
 import type { Attempt, ToolCall } from '../../scenario/types.ts'
 import type { WebRow } from '../../trace/rows.ts'
@@ -70,7 +71,7 @@ function isWanted(context: MatcherContext, call: ToolCall, wanted: ToolCallExpec
 function isRequestFor(requested: string, wanted: string): boolean {
   const [actual, expected] = [new URL(`http://lab-web${requested}`), new URL(wanted, 'http://lab-web')]
   return (
-    actual.pathname === expected.pathname &&
+    decodePath(actual.pathname) === decodePath(expected.pathname) &&
     [...expected.searchParams].every(([name, value]) => actual.searchParams.getAll(name).includes(value))
   )
 }
