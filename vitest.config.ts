@@ -1,10 +1,21 @@
 import { fileURLToPath } from 'node:url'
-import { defineConfig } from 'vitest/config'
+import { defineConfig, type Plugin } from 'vitest/config'
+import { labProject } from './src/config.ts'
+
+/** `-t pi` means the agent, not every unit test with "pi" in its name. Add `--project unit` to filter those. */
+const onlyWhenAsked: Plugin = {
+  name: 'unit-only-when-asked',
+  configureVitest({ vitest, project }) {
+    if (vitest.config.testNamePattern && vitest.projects.length > 1) project.config.include = []
+  },
+}
 
 export default defineConfig({
   test: {
     projects: [
+      labProject(),
       {
+        plugins: [onlyWhenAsked],
         resolve: { alias: { 'vitest-agent-lab': fileURLToPath(new URL('src/index.ts', import.meta.url)) } },
         test: {
           name: 'unit',

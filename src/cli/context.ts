@@ -1,6 +1,34 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { LabError, messageOf } from '../errors.ts'
+import { once } from '../memoize.ts'
+import type { LabOptions } from '../settings/options.ts'
 import { loadSettings, type Settings, type SettingsInput } from '../settings/settings.ts'
+import { PLUGIN_NAME } from '../vitest/provided.ts'
+
+const CONFIG_FILES = ['vitest', 'vite'].flatMap((name) =>
+  ['ts', 'mts', 'js', 'mjs'].map((ending) => `${name}.config.${ending}`),
+)
+
+interface ProjectEntry {
+  plugins?: ({ name?: string; api?: { options?: LabOptions } } | undefined)[]
+}
+
+/** What `labProject` is given in this folder's Vitest config. Undefined when there is no such project. */
+export const configuredOptions: () => Promise<LabOptions | undefined> = once(async () => {
+  const file = CONFIG_FILES.map((name) => join(process.cwd(), name)).find((path) => existsSync(path))
+  if (!file) return undefined
+  const { loadConfigFromFile } = await import('vite')
+  const loaded = await loadConfigFromFile({ command: 'serve', mode: 'test' }, file, process.cwd(), 'silent').catch(
+    (error: unknown) => {
+      throw new LabError('BAD_CONFIG', `${file} could not be loaded: ${messageOf(error)}`)
+    },
+  )
+  const projects = (loaded?.config.test?.projects ?? []) as ProjectEntry[]
+  return projects.flatMap(({ plugins }) => plugins ?? []).find((plugin) => plugin?.name === PLUGIN_NAME)?.api?.options
+})
 
 /** The settings that a Vitest run in this folder would have, with the command's flags on top. */
 export async function cliSettings(flags: SettingsInput['flags'] = {}): Promise<Settings> {
-  return loadSettings({ cwd: process.cwd(), flags })
+  return loadSettings({ cwd: process.cwd(), options: await configuredOptions(), flags })
 }

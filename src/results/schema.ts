@@ -132,7 +132,7 @@ export const attemptSchema = outcomeSchema.extend({
 })
 
 /** What was run, and on what. */
-const caseSchema = z.object({
+export const caseSchema = z.object({
   tool: z.string(),
   scenario: z.string(),
   suite: z.string().optional(),
@@ -160,7 +160,7 @@ const caseSchema = z.object({
     max_tokens: count.optional(),
     max_cost_usd: z.number().optional(),
   }),
-  /** `case` covers the other three, the model and the settings. */
+  /** `case` covers the tool, the scenario, the model and the settings. */
   fingerprints: z.object({ case: z.string(), harness: z.string(), tool: z.string(), scenario: z.string() }),
 })
 

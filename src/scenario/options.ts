@@ -1,6 +1,7 @@
 import { z } from 'zod'
 
 const callable = z.custom<unknown>((value) => typeof value === 'function', 'expected a function')
+const handler = z.custom<unknown>((value) => value instanceof Object && 'run' in value)
 const whole = z.int().positive()
 
 /** Checks what `ScenarioOptions` declares, since Vitest runs a `scenario.ts` without checking its types. */
@@ -11,7 +12,7 @@ export const definitionSchema = z
     tags: z.array(z.string().min(1)),
     needs: z.array(z.string().min(1)),
     files: callable,
-    web: z.array(z.custom((value) => value instanceof Object && 'run' in value, 'expected an msw handler')),
+    web: z.union([callable, z.array(handler)], 'expected msw handlers, or a function that gives them'),
     network: z.boolean(),
     limits: z
       .strictObject({

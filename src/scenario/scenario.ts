@@ -65,6 +65,8 @@ export interface Scenario {
   rows?(selected: Tool[], settings: Settings): Tool[]
   /** Why a row has to be skipped. */
   obstacle?(tool: Tool, settings: Settings): string | undefined
+  /** A row that is there to be measured: when it fails, its result says so but its test passes. */
+  mayFail?(tool: Tool): boolean
   /** A checker, or a hand-written `describe.each(tools)` suite. */
   grading: { check: Grader } | { suite: (tools: string[]) => void }
   /** Why it could not be loaded. Its cases are errored. */

@@ -1,14 +1,15 @@
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import type { RequestHandler } from 'msw'
+import type { Script } from '../proxy/scripted/script.ts'
 import type { Service } from '../sandbox/types.ts'
 import type { StageOpener } from './scenario.ts'
+import type { WebHandlers } from './types.ts'
 
 const HOSTS = ['lab-web', 'tomolab-web']
 const ORIGIN = new RegExp(`http://(${HOSTS.join('|')})(:80)?(?![\\w-]|\\.\\w)`, 'g')
 
 /** Serves a scenario's web fixtures for one attempt, and records what was fetched. */
-export function webStage(fixtures: { handlers?: RequestHandler[]; staticDir?: string }): StageOpener {
+export function webStage(fixtures: { handlers?: WebHandlers; staticDir?: string }): StageOpener {
   return async ({ traceDir }) => {
     const { serveWeb } = await import('./web.ts')
     const web = await serveWeb(fixtures)
@@ -17,11 +18,9 @@ export function webStage(fixtures: { handlers?: RequestHandler[]; staticDir?: st
       services: [service],
       env: (origin) => ({ LAB_WEB_URL: origin(service) }),
       async close() {
-        try {
-          await web.close()
-        } finally {
-          await writeFile(join(traceDir, 'web.jsonl'), web.fetches.map((row) => `${JSON.stringify(row)}\n`).join(''))
-        }
+        await web.close()
+        await writeFile(join(traceDir, 'web.jsonl'), web.fetches.map((row) => `${JSON.stringify(row)}\n`).join(''))
+        if (web.errors[0]) throw web.errors[0]
         return undefined
       },
     }
@@ -31,4 +30,15 @@ export function webStage(fixtures: { handlers?: RequestHandler[]; staticDir?: st
 /** The fixtures' host names resolve only in a container. Elsewhere, prompts and scripts get the real origin. */
 export function localizeWeb(text: string, origin: string | undefined): string {
   return origin === undefined || HOSTS.includes(new URL(origin).hostname) ? text : text.replace(ORIGIN, origin)
+}
+
+export function localizeScript(script: Script, origin: string | undefined): Script {
+  const prompts = script.prompts.map((turn) => ({
+    ...turn,
+    prompt: localizeWeb(turn.prompt, origin),
+    steps: turn.steps.map((step) =>
+      'command' in step ? { ...step, command: localizeWeb(step.command, origin) } : step,
+    ),
+  }))
+  return { ...script, prompts }
 }

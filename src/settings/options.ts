@@ -41,7 +41,7 @@ export interface LabOptions {
   maxTurns?: number
   /** Seconds for the agent; 0 for no limit. Default: 900. */
   attemptTimeout?: number
-  /** Seconds for a checker; 0 for no limit. Default: 300. */
+  /** Seconds for a checker, its commands included; 0 for no limit. Default: 900. */
   checkTimeout?: number
   /** Seconds that one model call may wait out 429 and 5xx replies. Default: 120. */
   maxWait?: number

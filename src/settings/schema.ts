@@ -78,7 +78,7 @@ export const settingsSchema = z.object({
   buildNetwork: text.optional(),
   maxTurns: whole.default(12),
   attemptTimeout: seconds.default(900),
-  checkTimeout: seconds.default(300),
+  checkTimeout: seconds.default(900),
   maxWait: seconds.default(120),
   maxTokens: whole.optional(),
   maxCost: dollars.optional(),

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { withCandidates } from '../contract/candidate/tools.ts'
 import { LabError } from '../errors.ts'
 import { type Entry, listFolder } from '../folder.ts'
 import { packageRoot } from '../package-root.ts'
@@ -14,8 +15,8 @@ export interface Catalog {
   defaults: Tool[]
 }
 
-export async function discoverTools(root: string): Promise<Catalog> {
-  const [own, shipped] = await Promise.all([toolFolders(root), toolFolders(packageRoot)])
+export async function discoverTools(settings: Settings): Promise<Catalog> {
+  const [own, shipped] = await Promise.all([toolFolders(settings.root), toolFolders(packageRoot)])
   const folders = [...own, ...shipped]
   const names = [...new Set(folders.map(({ name }) => name))]
 
@@ -29,7 +30,9 @@ export async function discoverTools(root: string): Promise<Catalog> {
   }
 
   const unique = folders.filter((folder) => folders.find(({ name }) => name === folder.name) === folder)
-  const all = await Promise.all(unique.map((folder) => loadTool(folder, findParent)))
+  const loaded = await Promise.all(unique.map((folder) => loadTool(folder, findParent)))
+  const all = await withCandidates(loaded, settings)
+  if (settings.candidate) return { all, defaults: all.filter(({ name }) => name === 'candidate') }
   const agents = all.filter(({ manifest }) => !manifest.control)
   const ownAgents = agents.filter((tool) => own.some(({ name }) => name === tool.name))
   return { all, defaults: ownAgents.length > 0 ? ownAgents : agents }

@@ -35,7 +35,7 @@ async function readTool({ name, path }: Entry, findParent: FindParent, seen: rea
   }
 
   const adapter = find('adapter.sh')
-  if (!adapter && !parent) {
+  if (!adapter && !parent && !own.command) {
     throw new LabError('BAD_TOOL', `${path} has no adapter.sh. Add one, or a tool.json that "extends" another tool.`)
   }
   const dockerfile = find('Dockerfile')?.path

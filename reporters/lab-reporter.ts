@@ -1,0 +1,102 @@
+import type { TestArtifact } from 'vitest'
+import type { Reporter, TestCase, TestModule, TestProject, TestRunEndReason, Vitest } from 'vitest/node'
+import { messageOf } from '../src/errors.ts'
+import type { Result } from '../src/results/schema.ts'
+import { writeResult } from '../src/results/store.ts'
+import type { Settings } from '../src/settings/settings.ts'
+import { type Invocation, RESULT_ARTIFACT } from '../src/vitest/provided.ts'
+import { saveTimings } from '../src/vitest/timings.ts'
+import { emptySelectionMessage } from './empty-selection.ts'
+import { renderTables } from './tables.ts'
+
+/** Reporters whose output on stdout is a document that the tables would corrupt. */
+const DOCUMENTS = ['junit', 'json', 'tap', 'tap-flat']
+
+/** Writes each case's `result.json` as it is decided, and prints the tables when the run ends. */
+export class LabReporter implements Reporter {
+  /** Whether any case has begun. */
+  started = false
+  readonly #project: TestProject
+  readonly #settings: Settings
+  readonly #invocation: Invocation
+  readonly #results = new Map<string, Result>()
+  #emptySelection?: string
+
+  constructor(project: TestProject, settings: Settings, invocation: Invocation) {
+    this.#project = project
+    this.#settings = settings
+    this.#invocation = invocation
+  }
+
+  get results(): Result[] {
+    return [...this.#results.values()]
+  }
+
+  get #vitest(): Vitest {
+    return this.#project.vitest
+  }
+
+  onTestRunStart(): void {
+    this.#results.clear()
+    this.#emptySelection = undefined
+  }
+
+  onTestModuleCollected(module: TestModule): void {
+    if (module.project === this.#project && !this.#vitest.config.mergeReports)
+      this.#emptySelection = emptySelectionMessage(module)
+  }
+
+  onTestCaseReady({ project }: TestCase): void {
+    this.started ||= project === this.#project
+  }
+
+  onTestCaseArtifactRecord(_: TestCase, artifact: TestArtifact): Promise<void> {
+    return this.#take(artifact)
+  }
+
+  /** Merged blobs bring their results only this way. */
+  async onTestCaseResult(testCase: TestCase): Promise<void> {
+    for (const artifact of testCase.artifacts()) await this.#take(artifact)
+  }
+
+  async onTestRunEnd(_: unknown, __: unknown, reason: TestRunEndReason): Promise<void> {
+    if (this.#emptySelection) this.#fail(this.#emptySelection)
+    const { results } = this
+    if (results.length === 0 || this.#invocation.mode === 'verify') return
+    await saveTimings(this.#settings, results)
+    const interrupted =
+      reason === 'interrupted' ? '\nThe run was interrupted. "agent-lab run --resume" runs what is missing.\n' : ''
+    const { logger } = this.#vitest
+    const stream = this.#stdoutIsTaken() ? logger.errorStream : logger.outputStream
+    ;(stream as NodeJS.WritableStream).write(`\n${renderTables(results).trimEnd()}\n${interrupted}\n`)
+  }
+
+  async #take(artifact: TestArtifact): Promise<void> {
+    if (artifact.type !== RESULT_ARTIFACT) return
+    const { result, write } = artifact
+    const key = JSON.stringify([result.tool, result.scenario, result.timestamp, result.trial])
+    if (this.#results.has(key)) return
+    this.#results.set(key, result)
+    if (!write) return
+    await writeResult(this.#settings.data, result).catch((error: unknown) => {
+      const check = `Its result could not be stored: ${messageOf(error)}`
+      this.#results.set(key, { ...result, status: 'errored', passed: false, ending: 'storage', check })
+      this.#fail(`${result.tool} on ${result.scenario}: ${check}`)
+    })
+  }
+
+  #fail(message: string): void {
+    this.#vitest.logger.error(`\n${message}\n`)
+    if (!this.#vitest.config.watch) process.exitCode = 1
+  }
+
+  #stdoutIsTaken(): boolean {
+    const { reporters, outputFile } = this.#vitest.config
+    return reporters.some((reporter) => {
+      if (!Array.isArray(reporter) || !DOCUMENTS.includes(reporter[0])) return false
+      const [name, options] = reporter as [string, { outputFile?: string } | undefined]
+      const file = options?.outputFile ?? (typeof outputFile === 'string' ? outputFile : outputFile?.[name])
+      return !file || name.startsWith('tap')
+    })
+  }
+}

@@ -1,0 +1,7 @@
+export { defineContract } from './contract/define.ts'
+export { defineService, Refusal } from './contract/service.ts'
+export type { ContractOptions, Evidence, Review, ServiceCall, ServiceDefinition } from './contract/types.ts'
+export { defineScenario, defineSuite } from './scenario/define.ts'
+export type { Attempt, RunResult, ScenarioOptions, ToolCall, Tree } from './scenario/types.ts'
+export { it } from './vitest/it.ts'
+export type { AttemptMatchers } from './vitest/matchers.ts'

@@ -1,0 +1,77 @@
+import type { CaseInfo } from '../results/schema.ts'
+import type { Scenario } from '../scenario/scenario.ts'
+import type { Settings } from '../settings/settings.ts'
+import { digest, harnessFingerprint, scenarioFingerprint, toolFingerprint } from './fingerprint.ts'
+import { modelOf } from './model.ts'
+import type { Pair, Sweep } from './sweep.ts'
+
+export interface Case extends Pair {
+  /** The scenario's id, with a suffix for the later cases of a hand-written suite. */
+  id: string
+  trial: number
+  attemptsMax: number
+}
+
+/** A scenario may raise the turn limit and set its own time limit. Of two limits on spending, the lower holds. */
+function limitsOf({ limits }: Scenario, settings: Settings): CaseInfo['limits'] {
+  const lower = (a?: number, b?: number): number | undefined => (a && b ? Math.min(a, b) : (a ?? b))
+  return {
+    max_turns: Math.max(settings.maxTurns, limits.maxTurns ?? 0),
+    timeout_s: limits.timeoutSeconds ?? settings.attemptTimeout,
+    max_tokens: lower(limits.maxTokens, settings.maxTokens),
+    max_cost_usd: lower(limits.maxCostUsd, settings.maxCost),
+  }
+}
+
+/** All that is known of a case before it has a folder. */
+export async function describeCase(
+  sweep: Sweep,
+  { id, scenario, tool, trial, attemptsMax }: Case,
+): Promise<Omit<CaseInfo, 'timestamp'>> {
+  const { settings } = sweep
+  const { source, sampling, suite, allow, review, transport, memoryMb } = settings
+  const [harness, toolPrint, scenarioPrint] = await Promise.all([
+    harnessFingerprint(),
+    toolFingerprint(tool),
+    scenarioFingerprint(scenario),
+  ])
+  const setUp = {
+    model: modelOf(settings, scenario.model),
+    source: source.kind,
+    sampling,
+    runtime: tool.driver ? 'local' : (await sweep.runtime()).name,
+    attempts_max: attemptsMax,
+    limits: limitsOf(scenario, settings),
+  }
+  const endpoint = source.kind === 'upstream' ? source.url : undefined
+  const casePrint = digest([
+    toolPrint,
+    scenarioPrint,
+    id,
+    setUp,
+    endpoint,
+    memoryMb,
+    allow?.toSorted(),
+    review,
+    transport,
+  ])
+  const { manifest } = tool
+  return {
+    tool: tool.name,
+    scenario: id,
+    suite,
+    tags: scenario.tags,
+    trial,
+    trials: settings.trials,
+    sweep: sweep.id,
+    ...setUp,
+    version: manifest.package?.version,
+    released: manifest.released,
+    labels: [
+      ...(manifest.control ? ['control' as const] : []),
+      ...(manifest.unverified ? ['unverified' as const] : []),
+    ],
+    install_kb: null,
+    fingerprints: { case: casePrint, harness, tool: toolPrint, scenario: scenarioPrint },
+  }
+}

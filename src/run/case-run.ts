@@ -1,0 +1,104 @@
+import { join } from 'node:path'
+import { buildResult } from '../results/build-result.ts'
+import type { AttemptRecord, CaseInfo, Result, Status } from '../results/schema.ts'
+import { createRunDir, writeAttempt } from '../results/store.ts'
+import type { Grader } from '../scenario/scenario.ts'
+import { runAttempt } from './attempt.ts'
+import { type Case, describeCase } from './case-info.ts'
+import { endOf } from './execute.ts'
+import { FAULT_TABLE, MAX_FREE_RERUNS } from './fault-table.ts'
+import type { Sweep } from './sweep.ts'
+
+/** Where a case stands after a step. */
+export interface CaseStep {
+  result: Result
+  /** False while the case has failed and has attempts left. */
+  decided: boolean
+  /** The last attempt's folder. */
+  attemptDir?: string
+  /** What the checker threw. */
+  error?: unknown
+  /** The result is already on disk as it stands. */
+  stored?: boolean
+}
+
+/** The attempts of one case. Vitest's retry calls `next` once for each attempt that counts. */
+export class CaseRun {
+  readonly #sweep: Sweep
+  readonly #case: Case
+  readonly #records: AttemptRecord[] = []
+  #run?: { info: CaseInfo; dir: string }
+
+  constructor(sweep: Sweep, described: Case) {
+    this.#sweep = sweep
+    this.#case = described
+  }
+
+  async next(grader: Grader, cancel: AbortSignal): Promise<CaseStep> {
+    const sweep = this.#sweep
+    const { scenario, tool, attemptsMax } = this.#case
+    if (!this.#run) {
+      const described = await describeCase(sweep, this.#case)
+      const finished = (await sweep.finished())?.(described)
+      if (finished) return { result: finished, decided: true, stored: true }
+      try {
+        const { dir, timestamp } = await createRunDir(sweep.settings.data, described)
+        this.#run = { info: { ...described, timestamp }, dir }
+      } catch (error) {
+        const { ending, cause = '' } = endOf(error, 'storage')
+        return { ...this.#unrun({ ...described, timestamp: sweep.id }, 'errored', ending, cause), stored: true }
+      }
+    }
+    const { info } = this.#run
+
+    const problem = scenario.problem ?? tool.problem
+    if (problem) return this.#unrun(info, 'errored', 'setup', problem)
+    const obstacle = await sweep.obstacle(this.#case)
+    if (obstacle) return this.#unrun(info, 'skipped', 'skipped', obstacle)
+    if (sweep.stoppedBy) {
+      const { ending, cause } = sweep.stoppedBy
+      return this.#unrun(info, FAULT_TABLE[ending].stopsSweep ?? 'errored', ending, `The sweep was stopped. ${cause}`)
+    }
+    await this.#noteInstall(info)
+
+    for (;;) {
+      const number = this.#records.length + 1
+      const dir = join(this.#run.dir, `attempt-${number}`)
+      const { record, end, error } = await runAttempt(sweep, { scenario, tool, info, number, dir, grader, cancel })
+      await writeAttempt(dir, record).catch((fault: unknown) => {
+        Object.assign(record, {
+          status: 'errored',
+          counted: false,
+          ending: 'storage',
+          check: endOf(fault, 'storage').cause,
+        })
+      })
+      this.#records.push(record)
+      const policy = FAULT_TABLE[end.ending]
+      if (policy.stopsSweep) sweep.stoppedBy ??= { ending: end.ending, cause: record.check }
+      const counted = this.#records.filter((each) => each.counted).length
+      if (policy.rerun && number - counted <= MAX_FREE_RERUNS && !sweep.stoppedBy) continue
+      const decided = record.status !== 'failed' || counted >= attemptsMax || cancel.aborted
+      return {
+        result: buildResult(info, this.#records),
+        decided,
+        attemptDir: dir,
+        error: record.ending === end.ending ? error : undefined,
+      }
+    }
+  }
+
+  /** The version that is really installed replaces the pinned one. A failed build is the attempt's to report. */
+  async #noteInstall(info: CaseInfo): Promise<void> {
+    const { tool } = this.#case
+    const environment = tool.driver ? undefined : await this.#sweep.environment(tool).catch(() => undefined)
+    if (!environment) return
+    info.install_kb = environment.installKb
+    info.version = environment.version ?? info.version
+  }
+
+  /** Ends the case without a further attempt. Earlier ones keep their place in the totals. */
+  #unrun(info: CaseInfo, status: Status, ending: string, check: string): CaseStep {
+    return { result: { ...buildResult(info, this.#records), status, passed: false, ending, check }, decided: true }
+  }
+}

@@ -1,0 +1,130 @@
+import { join } from 'node:path'
+import { LabError, messageOf } from '../errors.ts'
+import type { Analysis } from '../results/analyse.ts'
+import type { Findings } from '../results/schema.ts'
+import type { Sandbox } from '../sandbox/types.ts'
+import { CheckFailure } from '../scenario/check-failure.ts'
+import type { Grader, Scenario } from '../scenario/scenario.ts'
+import { openTree } from '../scenario/tree.ts'
+import type { Attempt, RunOptions, RunResult } from '../scenario/types.ts'
+import { decodeText } from '../text.ts'
+import { readRows } from '../trace/read.ts'
+import type { WebRow } from '../trace/rows.ts'
+import type { Sweep } from './sweep.ts'
+
+/** A stored attempt, ready for a checker. */
+export interface Gradable {
+  scenario: Scenario
+  tool: string
+  dir: string
+  analysis: Analysis
+  answer: string
+  exitCode: number
+}
+
+export interface Verdict {
+  /** `errored` when the checker itself broke or hung. */
+  status: 'passed' | 'failed' | 'errored'
+  reason: string
+  findings: Findings
+  /** What the checker threw. */
+  error?: unknown
+}
+
+export async function grade(sweep: Sweep, gradable: Gradable, grader: Grader, cancel: AbortSignal): Promise<Verdict> {
+  const { settings, budget } = sweep
+  const workDir = join(gradable.dir, 'work')
+  const findings: Findings = {}
+  const sandboxes: Promise<Sandbox>[] = []
+  let over = false
+  const startSandbox = (): Promise<Sandbox> => {
+    if (over)
+      return Promise.reject(new LabError('CHECK_OVER', 'The check has ended. Await every command that it runs.'))
+    const sandbox = sweep.startSandbox()
+    sandboxes.push(sandbox)
+    return sandbox
+  }
+  try {
+    const attempt = await attemptView(sweep, gradable, (command, options) =>
+      runOnCopy(startSandbox, workDir, command, options),
+    )
+    const context = {
+      settings,
+      budget,
+      startSandbox,
+      workDir,
+      report: (found: Findings) => Object.assign(findings, found),
+    }
+    const returned = await bounded(async () => grader(attempt, context), settings.checkTimeout, cancel)
+    if (returned === false) throw new CheckFailure('The checker returned false', true, false)
+    const { reason = 'passed', ...found } = typeof returned === 'string' ? { reason: returned } : (returned ?? {})
+    return { status: 'passed', reason, findings: { ...findings, ...found } }
+  } catch (error) {
+    return { status: isAssertion(error) ? 'failed' : 'errored', reason: messageOf(error), findings, error }
+  } finally {
+    over = true
+    await Promise.allSettled(sandboxes.map(async (sandbox) => (await sandbox).stop()))
+  }
+}
+
+/** Chai's and Node's assertion errors go by name; those of custom matchers only by their fields. */
+function isAssertion(error: unknown): boolean {
+  return error instanceof Error && (error.name === 'AssertionError' || ('expected' in error && 'actual' in error))
+}
+
+function bounded<T>(work: () => Promise<T>, seconds: number, cancel: AbortSignal): Promise<T | false> {
+  return new Promise((resolve, reject) => {
+    const hung = (): void =>
+      reject(new LabError('CHECK_HUNG', `The checker did not end within ${seconds} s (LAB_CHECK_TIMEOUT).`))
+    const timer = seconds > 0 ? setTimeout(hung, seconds * 1000) : undefined
+    const onCancel = (): void => reject(new LabError('CANCELLED', 'The run was interrupted.'))
+    cancel.addEventListener('abort', onCancel)
+    work()
+      .then(resolve, reject)
+      .finally(() => {
+        clearTimeout(timer)
+        cancel.removeEventListener('abort', onCancel)
+      })
+  })
+}
+
+async function attemptView(
+  sweep: Sweep,
+  { scenario, tool, dir, analysis, answer, exitCode }: Gradable,
+  run: Attempt['run'],
+): Promise<Attempt> {
+  const traceDir = join(dir, 'trace')
+  return {
+    tool,
+    work: openTree(join(dir, 'work')),
+    start: openTree((await sweep.startTree(scenario)).dir, { author: 'scenario' }),
+    run,
+    answer,
+    exitCode,
+    completedTurns: analysis.completedTurns,
+    toolCalls: analysis.toolCalls,
+    fetches: await readRows<WebRow>(join(traceDir, 'web.jsonl')),
+    tokens: analysis.metrics.tokens,
+    tokensQuality: analysis.metrics.tokens_quality,
+    cost: analysis.metrics.cost,
+    traceDir,
+  }
+}
+
+async function runOnCopy(
+  startSandbox: () => Promise<Sandbox>,
+  workDir: string,
+  command: string,
+  { files = {}, timeoutSeconds = 60 }: RunOptions = {},
+): Promise<RunResult> {
+  await using sandbox = await startSandbox()
+  await sandbox.copyIn(workDir, 'work')
+  await sandbox.writeFiles('work', files)
+  const result = await sandbox.exec({
+    argv: ['bash', '-c', command],
+    signal: AbortSignal.timeout(timeoutSeconds * 1000),
+  })
+  if (result.stopped)
+    throw new CheckFailure(`\`${command}\` did not end`, `an end within ${timeoutSeconds} s`, 'still running')
+  return { exitCode: result.exitCode, stdout: decodeText(result.stdout.bytes), stderr: decodeText(result.stderr.bytes) }
+}

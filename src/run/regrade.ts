@@ -1,0 +1,102 @@
+import { existsSync } from 'node:fs'
+import { readFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { scrubText } from '../proxy/scrub.ts'
+import { analyseTrace } from '../results/analyse.ts'
+import { buildResult } from '../results/build-result.ts'
+import { type AttemptRecord, caseSchema, type Result } from '../results/schema.ts'
+import type { StoredResult } from '../results/store.ts'
+import type { Grader } from '../scenario/scenario.ts'
+import { toolNamesOf } from '../tool/tool.ts'
+import type { CaseStep } from './case-run.ts'
+import { type Ending, FAULT_TABLE } from './fault-table.ts'
+import { grade, type Verdict } from './grade.ts'
+import type { Pair, Sweep } from './sweep.ts'
+
+/** An attempt whose checker broke has a work tree to grade as well. */
+export function isRegradable({ ending }: AttemptRecord): boolean {
+  return ending === 'checker' || FAULT_TABLE[ending as Ending]?.verdict === 'graded'
+}
+
+/** Applies today's checker to a stored run. If the checker breaks, the stored result stays as it is. */
+export async function regrade(
+  sweep: Sweep,
+  pair: Pair,
+  stored: StoredResult,
+  grader: Grader,
+  cancel: AbortSignal,
+): Promise<CaseStep> {
+  const { dir, ...earlier } = stored
+  const log = [...earlier.attempt_log]
+  let deciding: { index: number; verdict: Verdict; attemptDir: string } | undefined
+  for (const [index, record] of log.entries()) {
+    if (!isRegradable(record)) continue
+    const attemptDir = join(dir, `attempt-${record.number}`)
+    const verdict = await gradeStored(sweep, pair, record, attemptDir, grader, cancel)
+    if (verdict.status === 'errored') {
+      const result: Result = {
+        ...earlier,
+        status: 'errored',
+        passed: false,
+        ending: 'checker',
+        check: `Not regraded: ${verdict.reason}`,
+      }
+      return { result, decided: true, stored: true, error: verdict.error }
+    }
+    // Attempts stop at the first pass, so those after it would not have been made.
+    const counted = deciding?.verdict.status !== 'passed'
+    log[index] = withVerdict(record, verdict, counted, sweep.settings.secrets)
+    if (counted) deciding = { index, verdict, attemptDir }
+  }
+
+  const last = earlier.attempt_log.at(-1)
+  const endsInFault = last !== undefined && !isRegradable(last) && deciding?.verdict.status !== 'passed'
+  const decidedBy = endsInFault ? log : log.slice(0, (deciding?.index ?? 0) + 1)
+  const result: Result = {
+    ...buildResult(caseSchema.parse(earlier), decidedBy),
+    totals: earlier.totals,
+    attempt_log: log,
+  }
+  const changed =
+    result.status !== earlier.status || result.check !== earlier.check || result.attempts !== earlier.attempts
+  const replaced = { status: earlier.status, check: earlier.check, replaced_at: new Date().toISOString() }
+  result.earlier_verdicts = changed ? [...(earlier.earlier_verdicts ?? []), replaced] : earlier.earlier_verdicts
+  return {
+    result,
+    decided: true,
+    attemptDir: deciding?.attemptDir,
+    error: endsInFault ? undefined : deciding?.verdict.error,
+  }
+}
+
+async function gradeStored(
+  sweep: Sweep,
+  { scenario, tool }: Pair,
+  record: AttemptRecord,
+  dir: string,
+  grader: Grader,
+  cancel: AbortSignal,
+): Promise<Verdict> {
+  const traceDir = join(dir, 'trace')
+  const missing = [join(dir, 'work'), traceDir].find((path) => !existsSync(path))
+  if (missing) return { status: 'errored', reason: `${missing} is gone.`, findings: {} }
+  const analysed = await analyseTrace({ traceDir, names: toolNamesOf(tool) })
+  const analysis = { ...analysed, metrics: { ...analysed.metrics, cost: record.cost } }
+  // The record keeps only the end of a long answer; the whole of it is the model's reply or what the tool printed.
+  const kept = record.answer ?? ''
+  const wholes = kept.startsWith('...') ? [analysis.answer, await readFile(join(traceDir, 'stdout.log'), 'utf8')] : []
+  const answer = wholes.find((whole) => whole?.endsWith(kept.slice(3))) ?? kept
+  return grade(sweep, { scenario, tool: tool.name, dir, analysis, answer, exitCode: record.exit_code }, grader, cancel)
+}
+
+function withVerdict(
+  record: AttemptRecord,
+  { status, reason, findings }: Verdict,
+  counted: boolean,
+  secrets: string[],
+): AttemptRecord {
+  const { edited_tests, grades, judge, ungraded, ...kept } = record
+  const ending = record.ending === 'checker' ? 'completed' : (record.ending as Ending)
+  const stop = status === 'passed' ? undefined : FAULT_TABLE[ending].stop
+  return { ...kept, ...findings, status, check: scrubText(reason, secrets), ending, stop, counted }
+}

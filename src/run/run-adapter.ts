@@ -1,0 +1,92 @@
+import { join } from 'node:path'
+import type { CommandResult, CopiedTree, Sandbox } from '../sandbox/types.ts'
+import { localizeWeb } from '../scenario/web-stage.ts'
+import { ADAPTER_TRACE, readSelfReport } from './adapter-trace.ts'
+import type { AgentJob, AgentRun } from './agent-run.ts'
+
+/** Runs a tool's adapter in a fresh sandbox, once for each prompt, and copies out what it left. */
+export async function runAdapter(job: AgentJob): Promise<AgentRun> {
+  const { sweep, tool, scenario, model } = job
+  await using sandbox = await (await sweep.environment(tool)).start({
+    services: [model.service, ...job.services],
+    network: scenario.network,
+    root: tool.selfReporting,
+    resources: { memoryMb: sweep.settings.memoryMb },
+  })
+  const env: Record<string, string> = {
+    ...tool.manifest.env,
+    ...job.stageEnv((service) => sandbox.origin(service)),
+    LAB_BASE_URL: `${sandbox.origin(model.service)}/v1`,
+    LAB_MODEL: model.name,
+    LAB_MAX_TURNS: String(model.maxTurns),
+    LAB_API_KEY: model.token,
+    OPENCODE_API_KEY: model.token,
+  }
+  const localize = (text: string): string => localizeWeb(text, env.LAB_WEB_URL)
+  await Promise.all([sandbox.copyIn(job.startDir, 'work'), installTool(sandbox, job, localize)])
+
+  const results: CommandResult[] = []
+  const signal = job.begin()
+  for (const [index, prompt] of scenario.prompts.entries()) {
+    await sandbox.writeFiles('scenario', { 'prompt.txt': localize(prompt) })
+    const argv = ['bash', `${sandbox.paths.tool}/adapter.sh`]
+    const result = await sandbox.exec({
+      argv,
+      env: { ...env, LAB_PROMPT_INDEX: String(index + 1) },
+      signal,
+      measure: true,
+    })
+    results.push(result)
+    if (result.exitCode !== 0 || signal.aborted) break
+  }
+  await job.end()
+
+  const adapterTrace = join(job.traceDir, ADAPTER_TRACE)
+  const [work, trace] = await Promise.all([
+    sandbox.copyOut('work', job.workDir),
+    sandbox.copyOut('trace', adapterTrace),
+  ])
+  const run = {
+    ...combine(results),
+    diskAfterKb: work.kb,
+    notes: [...omissions('work', work), ...omissions('trace', trace)],
+  }
+  return tool.selfReporting ? readSelfReport(adapterTrace, run) : run
+}
+
+async function installTool(
+  sandbox: Sandbox,
+  { tool, scenario }: AgentJob,
+  localize: (text: string) => string,
+): Promise<void> {
+  for (const dir of tool.dirs) await sandbox.copyIn(dir, 'tool')
+  const files = Object.entries(tool.files ?? {}).map(([name, text]) => [
+    name,
+    tool.manifest.control ? localize(text) : text,
+  ])
+  await Promise.all([
+    sandbox.writeFiles('tool', Object.fromEntries(files)),
+    sandbox.writeFiles('scenario', {
+      approvals: `${scenario.approvals}\n`,
+      ...(tool.manifest.solution && { 'solution.sh': localize(scenario.solution ?? '') }),
+    }),
+  ])
+}
+
+function combine(results: CommandResult[]): Omit<AgentRun, 'diskAfterKb' | 'notes'> {
+  const peaks = results.flatMap(({ maxRssKb }) => maxRssKb ?? [])
+  return {
+    exitCode: results.at(-1)?.exitCode ?? -1,
+    wallMs: results.reduce((sum, { wallMs }) => sum + wallMs, 0),
+    outOfMemory: results.some(({ outOfMemory }) => outOfMemory),
+    stdout: results.map(({ stdout }) => stdout.bytes.toString()).join(''),
+    stderr: results.map(({ stderr }) => stderr.bytes.toString()).join(''),
+    timeReport: results.map(({ timeReport }) => timeReport ?? '').join(''),
+    maxRssKb: peaks.length > 0 ? Math.max(...peaks) : undefined,
+  }
+}
+
+function omissions(area: string, { omitted }: CopiedTree): string[] {
+  const shown = omitted.slice(0, 5).map(({ path, reason }) => `${area}/${path} was not kept: ${reason}`)
+  return omitted.length > shown.length ? [...shown, `More of ${area}/ was not kept.`] : shown
+}

@@ -1,0 +1,64 @@
+import { once } from 'node:events'
+import { cp } from 'node:fs/promises'
+import { type AddressInfo, createServer, type Socket } from 'node:net'
+import type { Service } from '../sandbox/types.ts'
+import { localizeWeb } from '../scenario/web-stage.ts'
+import type { Driver } from '../tool/tool.ts'
+import type { AgentJob, AgentRun } from './agent-run.ts'
+import { treeKb } from './tree-size.ts'
+
+/** Runs a tool that lives in this process, with the attempt's services on loopback. */
+export async function runDriver(job: AgentJob, driver: Driver): Promise<AgentRun> {
+  const { model, workDir, traceDir } = job
+  await cp(job.startDir, workDir, { recursive: true, verbatimSymlinks: true })
+  await using loopback = await listen([model.service, ...job.services])
+  const { origin } = loopback
+  const env = job.stageEnv(origin)
+
+  const signal = job.begin()
+  const started = performance.now()
+  const { exitCode, answer, stderr } = await driver({
+    prompts: job.scenario.prompts.map((prompt) => localizeWeb(prompt, env.LAB_WEB_URL)),
+    model: { baseUrl: `${origin(model.service)}/v1`, apiKey: model.token, name: model.name },
+    env,
+    origin,
+    workDir,
+    traceDir,
+    signal,
+  }).catch((error: unknown): Awaited<ReturnType<Driver>> => {
+    if (signal.aborted) return { exitCode: -1 }
+    throw error
+  })
+  const wallMs = performance.now() - started
+  await job.end()
+  const diskAfterKb = await treeKb(workDir)
+  return {
+    exitCode,
+    answer,
+    wallMs,
+    outOfMemory: false,
+    stdout: answer ?? '',
+    stderr: stderr ?? '',
+    diskAfterKb,
+    notes: [],
+  }
+}
+
+async function listen(services: Service[]): Promise<{ origin: (service: Service) => string } & AsyncDisposable> {
+  const sockets = new Set<Socket>()
+  const servers = services.map((service) =>
+    createServer((socket) => {
+      sockets.add(socket.once('close', () => sockets.delete(socket)))
+      service.accept(socket)
+    }).listen(0, '127.0.0.1'),
+  )
+  await Promise.all(servers.map((server) => once(server, 'listening')))
+  const ports = servers.map((server) => (server.address() as AddressInfo).port)
+  return {
+    origin: (service) => `http://127.0.0.1:${ports[services.indexOf(service)]}`,
+    async [Symbol.asyncDispose]() {
+      for (const server of servers) server.close()
+      for (const socket of sockets) socket.destroy()
+    },
+  }
+}

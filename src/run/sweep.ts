@@ -1,0 +1,125 @@
+import { randomBytes } from 'node:crypto'
+import { mkdtemp, rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { LabError } from '../errors.ts'
+import { memoize, once } from '../memoize.ts'
+import type { Budget } from '../proxy/types.ts'
+import { openRuntime } from '../sandbox/runtime.ts'
+import type { Environment, Runtime, Sandbox } from '../sandbox/types.ts'
+import type { Scenario } from '../scenario/scenario.ts'
+import type { Settings } from '../settings/settings.ts'
+import { installableOf, type Tool } from '../tool/tool.ts'
+import type { End } from './fault-table.ts'
+import { budgetOf, modelOf, NO_MODEL, pricingOf } from './model.ts'
+import { treeKb } from './tree-size.ts'
+
+export interface Pair {
+  scenario: Scenario
+  tool: Tool
+}
+
+export interface StartTree {
+  dir: string
+  kb: number
+}
+
+/** What the cases of one run share: the runtime, what was built, the starting trees and the budget. */
+export class Sweep {
+  readonly id = `${new Date().toISOString().replace(/[-:]|\.\d+/g, '')}-${randomBytes(3).toString('hex')}`
+  readonly settings: Settings
+  readonly budget: Budget | undefined
+  /** Set once a fault has made further cases pointless. */
+  stoppedBy?: End
+  readonly runtime: () => Promise<Runtime>
+  readonly #scratch: string[] = []
+
+  constructor(settings: Settings, onProgress?: (line: string) => void) {
+    this.settings = settings
+    this.budget = budgetOf(settings)
+    const { runtime, buildNetwork, cache: cacheDir } = settings
+    this.runtime = once(() => openRuntime({ runtime, buildNetwork, cacheDir, onProgress }))
+  }
+
+  readonly environment: (tool: Tool) => Promise<Environment> = memoize(async (tool: Tool) =>
+    (await this.runtime()).prepare(installableOf(tool)),
+  )
+
+  /** With `resume`: looks up the stored verdict of a case. */
+  readonly finished = once(async () =>
+    this.settings.resume ? (await import('./resume.ts')).finishedCases(this.settings) : undefined,
+  )
+
+  readonly #base = once(async () => (await this.runtime()).prepare())
+
+  /** A fresh sandbox on the base, for a scenario's own commands. */
+  readonly startSandbox = async (): Promise<Sandbox> =>
+    (await this.#base()).start({ resources: { memoryMb: this.settings.memoryMb } })
+
+  readonly startTree: (scenario: Scenario) => Promise<StartTree> = memoize(async (scenario: Scenario) => {
+    const dir = await mkdtemp(join(tmpdir(), 'agent-lab-start-'))
+    this.#scratch.push(dir)
+    await scenario.populate(dir, this.startSandbox)
+    return { dir, kb: await treeKb(dir) }
+  })
+
+  /** Why a pair has to be skipped. */
+  async obstacle({ scenario, tool }: Pair): Promise<string | undefined> {
+    if (scenario.problem || tool.problem) return undefined
+    const { manifest, name } = tool
+    const own = scenario.obstacle?.(tool, this.settings)
+    if (own || tool.driver) return own
+    if (manifest.unverified && !this.settings.tools?.includes(name)) {
+      return `${name} is unverified, so it runs only when LAB_TOOLS names it. ${manifest.unverified}`
+    }
+    if (manifest.solution && scenario.solution === undefined)
+      return `${scenario.id} has no solution.sh for ${name} to run.`
+    if (scenario.prompts.length > 1 && !manifest.continues && !manifest.control) {
+      return `${name} cannot continue a conversation, and ${scenario.id} has ${scenario.prompts.length} prompts.`
+    }
+    return (await this.runtime()).obstacle(installableOf(tool), scenario.needs)
+  }
+
+  /** Refuses settings that cannot be kept to, then builds what the pairs need. A failed build errors its own cases. */
+  async boot(pairs: readonly Pair[]): Promise<void> {
+    const sound = pairs.filter(({ scenario, tool }) => !scenario.problem && !tool.problem)
+    for (const scenario of new Set(sound.map((pair) => pair.scenario))) await this.#requirePrice(scenario)
+    const tools = new Set<Tool>()
+    for (const pair of sound) if (!pair.tool.driver && !(await this.obstacle(pair))) tools.add(pair.tool)
+    if ([...tools].some(({ manifest }) => !manifest.control)) await this.#requireIsolation()
+
+    const queue = tools.values()
+    const build = async (): Promise<void> => {
+      for (const tool of queue) await this.environment(tool).catch(() => undefined)
+    }
+    await Promise.all(Array.from({ length: Math.min(this.settings.concurrency, tools.size) }, build))
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.#scratch.map((dir) => rm(dir, { recursive: true, force: true })))
+  }
+
+  async #requirePrice(scenario: Scenario): Promise<void> {
+    const { settings } = this
+    const ownLimit = settings.source.kind === 'upstream' && scenario.limits.maxCostUsd
+    const limit =
+      (settings.maxCost && 'LAB_MAX_COST') ||
+      (settings.budget && 'LAB_BUDGET') ||
+      (ownLimit && `The cost limit of ${scenario.id}`)
+    const model = modelOf(settings, scenario.model)
+    if (!limit || model === NO_MODEL || (await pricingOf(settings, model))) return
+    throw new LabError(
+      'UNKNOWN_PRICE',
+      `${limit} cannot be enforced, because the price of "${model}" is not known. Set LAB_PRICE=input=X,output=Y (dollars per million tokens) or LAB_PRICE_AS=MODEL, or drop the limit.`,
+    )
+  }
+
+  async #requireIsolation(): Promise<void> {
+    const { source, runtime } = this.settings
+    if (source.kind !== 'upstream' || runtime === 'local' || (await this.runtime()).name !== 'local') return
+    throw new LabError(
+      'NO_ISOLATION',
+      'No container engine answers, and without one a real model would run commands on this machine as you. Start Docker or Podman, or accept that with LAB_RUNTIME=local.',
+    )
+  }
+}

@@ -1,0 +1,94 @@
+import { recordArtifact, type TestContext, test } from 'vitest'
+import { LabError } from '../errors.ts'
+import { plainText } from '../results/plain-text.ts'
+import { runDirOf } from '../results/store.ts'
+import { CaseRun, type CaseStep } from '../run/case-run.ts'
+import type { Grader } from '../scenario/scenario.ts'
+import { failureOf } from './failure.ts'
+import { lab, type SelectedCase } from './lab.ts'
+import { unawaitedMatchers } from './matchers.ts'
+import { RESULT_ARTIFACT } from './provided.ts'
+
+/** Registers a test that runs the enclosing suite's tool. Each of Vitest's retries is the case's next attempt. */
+export function registerCase(title: string, graderFor: (context: TestContext) => Grader): void {
+  let run: CaseRun | undefined
+  test(title, async (context) => {
+    const { task, signal } = context
+    const { sweep, selected, strays } = lab()
+    const described = selected.get(task)
+    if (strays.has(task)) {
+      throw new LabError(
+        'BAD_SCENARIO',
+        `"${title}" has no tool to run. Put it inside describe.each(tools)('%s', ...).`,
+      )
+    }
+    if (!described || signal.aborted) return context.skip()
+
+    const retries = typeof task.retry === 'object' ? (task.retry.count ?? 0) : (task.retry ?? 0)
+    const { stored } = described.block
+    run ??= new CaseRun(sweep, { ...described, attemptsMax: retries + 1 })
+    const grader = requiringAwait(graderFor(context))
+    const step = stored
+      ? await (await import('../run/regrade.ts')).regrade(sweep, described, stored, grader, signal)
+      : await run.next(grader, signal)
+    if (step.decided) {
+      run = undefined
+      // Only an agent's failure earns another attempt. Vitest drops a function given as an option, but not this one.
+      Object.assign(task, { retry: { count: retries, condition: () => false } })
+    }
+    await report(context, step)
+    await conclude(context, described, step)
+  })
+}
+
+/** A matcher that nobody awaited would let a wrong answer pass. */
+function requiringAwait(grader: Grader): Grader {
+  return async (attempt, context) => {
+    const returned = await grader(attempt, context)
+    const [forgotten] = unawaitedMatchers(attempt)
+    if (forgotten) throw new LabError('BAD_SCENARIO', `${forgotten} was not awaited. Write "await expect(attempt)...".`)
+    return returned
+  }
+}
+
+async function report({ task }: TestContext, { result, decided, stored }: CaseStep): Promise<void> {
+  const { tool, scenario, status, attempts, model, source, totals } = result
+  const folder = runDirOf(lab().context.settings.data, result)
+  task.meta.lab = {
+    tool,
+    scenario,
+    status,
+    attempts,
+    model,
+    source,
+    tokens: totals.tokens.total,
+    cost_usd: totals.cost.usd,
+    folder,
+  }
+  // The reporter has written result.json by the time this resolves, so a finished case outlasts a SIGKILL.
+  if (decided) await recordArtifact(task, { type: RESULT_ARTIFACT, result, write: !stored })
+}
+
+async function conclude(context: TestContext, { block, scenario, tool }: SelectedCase, step: CaseStep): Promise<void> {
+  const { status, check, exit_code } = step.result
+  if (status === 'skipped') context.skip(check)
+  const reason = block.mustFail?.get(tool.name)
+  if (reason !== undefined && status !== 'errored') {
+    if (status === 'passed')
+      throw new LabError('CHECKER_FOOLED', `The checker of ${scenario.id} passed ${tool.name}, a wrong answer.`)
+    if (exit_code !== 0)
+      throw new LabError(
+        'BAD_CONTROL',
+        `${tool.name} exited with ${exit_code}, so its failure proves nothing. See ${step.attemptDir}.`,
+      )
+    if (!check.includes(reason))
+      throw new LabError(
+        'BAD_CONTROL',
+        `${tool.name} should fail with "${reason}", but failed with: ${plainText(check)}`,
+      )
+    await context.annotate(plainText(check))
+    return
+  }
+  const failure = await failureOf(context, step)
+  if (failure && !(status === 'failed' && step.decided && scenario.mayFail?.(tool))) throw failure
+}

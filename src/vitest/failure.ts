@@ -1,0 +1,37 @@
+import type { TestContext } from 'vitest'
+import { plainText } from '../results/plain-text.ts'
+import type { CaseStep } from '../run/case-run.ts'
+
+/** Annotates the test with its last attempt, and gives the error to throw unless the case passed. */
+export async function failureOf(
+  context: TestContext,
+  { result, attemptDir, error }: CaseStep,
+): Promise<Error | undefined> {
+  const record = result.attempt_log.find(({ number }) => attemptDir?.endsWith(`attempt-${number}`))
+  const explained =
+    attemptDir && record
+      ? await (await import('./explain.ts')).explainAttempt({ attemptDir, record }).catch(() => undefined)
+      : undefined
+  for (const { message, attachment } of explained?.annotations ?? []) await context.annotate(message, attachment)
+  if (result.passed) return undefined
+
+  const errored = result.status === 'errored'
+  const headline = errored ? `errored (${result.ending}): ${result.check}` : result.check
+  const failure = new Error(plainText([headline, explained?.summary].filter(Boolean).join('\n\n')))
+  failure.name = errored ? 'LabError' : 'AssertionError'
+  // The checker's own frames show the line that failed. The harness's would only be noise.
+  const frames = error instanceof Error ? (error.stack?.split('\n').filter((line) => /^\s+at /.test(line)) ?? []) : []
+  failure.stack = [`${failure.name}: ${failure.message}`, ...frames].join('\n')
+  if (error instanceof Error && 'expected' in error && 'actual' in error) {
+    Object.assign(failure, { expected: inert(error.expected), actual: inert(error.actual), showDiff: true })
+  }
+  return failure
+}
+
+/** Vitest prints a received string as it is, and an agent wrote it. */
+function inert(value: unknown): unknown {
+  if (typeof value === 'string') return plainText(value)
+  if (Array.isArray(value)) return value.map(inert)
+  if (value?.constructor !== Object) return value
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [plainText(key), inert(item)]))
+}

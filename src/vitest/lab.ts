@@ -1,0 +1,59 @@
+import { inject, type RunnerTask, type RunnerTestCase, type RunnerTestFile } from 'vitest'
+import { once } from '../memoize.ts'
+import type { Case } from '../run/case-info.ts'
+import { Sweep } from '../run/sweep.ts'
+import type { Block } from './plan.ts'
+
+export interface SelectedCase extends Omit<Case, 'attemptsMax'> {
+  block: Block
+}
+
+/** The state that the setup file, the matrix and each test share in the worker. */
+class Lab {
+  readonly context = inject('agentLab')
+  readonly sweep = new Sweep(this.context.settings, (line) => process.stderr.write(`[lab] ${line}\n`))
+  /** In the order in which they were registered, which is that of the file's suites. */
+  blocks: Block[] = []
+  /** The tests that this process is to run: selected, and in this shard. */
+  readonly selected = new Map<RunnerTask, SelectedCase>()
+  /** Tests that are not inside a suite named after one of the tools. */
+  readonly strays = new Set<RunnerTask>()
+
+  /** Vitest knows the selection only after collection, so this runs in a hook. */
+  select(file: RunnerTestFile): SelectedCase[] {
+    const cases = this.blocks.flatMap((block, index) => this.#casesOf(block, file.tasks[index]))
+    const { index = 1, count = 1 } = this.context.shard ?? {}
+    const chosen = cases.filter(([test, { block, id }]) => test.mode === 'run' && (block.stored?.scenario ?? id) === id)
+    for (const [test, described] of chosen.filter((_, position) => position % count === index - 1)) {
+      this.selected.set(test, described)
+    }
+    return [...this.selected.values()]
+  }
+
+  #casesOf(block: Block, suite: RunnerTask | undefined): [RunnerTestCase, SelectedCase][] {
+    const { scenario, trial } = block
+    const used = new Set<string>()
+    return testsOf(suite).flatMap((test): [RunnerTestCase, SelectedCase][] => {
+      let tool: SelectedCase['tool'] | undefined
+      for (let parent = test.suite; parent && parent !== suite && !tool; parent = parent.suite) {
+        tool = block.tools.find(({ name }) => name === parent?.name)
+      }
+      if (!tool) {
+        this.strays.add(test)
+        return []
+      }
+      const slug = test.name.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '-')
+      let id = scenario.id
+      for (let n = 1; used.has(`${tool.name}/${id}`); n++) id = `${scenario.id}.${slug}${n > 1 ? `-${n}` : ''}`
+      used.add(`${tool.name}/${id}`)
+      return [[test, { block, scenario, tool, trial, id }]]
+    })
+  }
+}
+
+function testsOf(task: RunnerTask | undefined): RunnerTestCase[] {
+  if (!task) return []
+  return task.type === 'test' ? [task] : task.tasks.flatMap(testsOf)
+}
+
+export const lab: () => Lab = once(() => new Lab())

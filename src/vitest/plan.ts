@@ -1,0 +1,101 @@
+import { join } from 'node:path'
+import { LabError } from '../errors.ts'
+import { listFolder } from '../folder.ts'
+import type { StoredResult } from '../results/store.ts'
+import { discoverScenarios, type ImportModule, loadTaskFiles } from '../scenario/discover.ts'
+import type { Scenario } from '../scenario/scenario.ts'
+import type { Settings } from '../settings/settings.ts'
+import { readText } from '../text.ts'
+import { type Catalog, discoverTools, findTool, selectTools } from '../tool/discover.ts'
+import { manifestSchema } from '../tool/manifest.ts'
+import type { Tool } from '../tool/tool.ts'
+import type { LabContext } from './provided.ts'
+import { longestFirst, readTimings } from './timings.ts'
+
+/** One registration of a scenario's suite. */
+export interface Block {
+  scenario: Scenario
+  tools: Tool[]
+  trial: number
+  /** Tells it from the scenario's other blocks. */
+  label?: string
+  /** Wrong answers, whose tests pass when the checker fails them with a reason that holds this text. */
+  mustFail?: Map<string, string>
+  /** The run to regrade. */
+  stored?: StoredResult
+}
+
+export async function planBlocks(
+  { settings, selection, mode, reorder }: LabContext,
+  importModule: ImportModule,
+): Promise<Block[]> {
+  const [catalog, found] = await Promise.all([
+    discoverTools(settings),
+    selection ? loadTaskFiles(selection.taskFiles, settings) : discoverScenarios(settings, importModule),
+  ])
+  const scenarios = found.filter(({ id }) => selection?.scenarios?.includes(id) ?? true)
+  if (mode === 'regrade') return regradeBlocks(scenarios, catalog, settings)
+  if (mode === 'verify') return (await Promise.all(scenarios.map((scenario) => verifyBlocks(scenario, catalog)))).flat()
+
+  const selected = selectTools(catalog, settings)
+  const blocks = scenarios.flatMap((scenario) => {
+    const tools = scenario.rows?.(selected, settings) ?? selected
+    return Array.from({ length: tools.length > 0 ? settings.trials : 0 }, (_, index) => ({
+      scenario,
+      tools,
+      trial: index + 1,
+      label: settings.trials > 1 ? `trial ${index + 1}` : undefined,
+    }))
+  })
+  return reorder && settings.concurrency > 1 ? longestFirst(blocks, await readTimings(settings)) : blocks
+}
+
+/** `reference`, `none`, and a control for each script in the scenario's `right/` and `wrong/`. */
+async function verifyBlocks(scenario: Scenario, catalog: Catalog): Promise<Block[]> {
+  // A scenario with rows of its own, such as a task of a YAML file, has no work tree for controls to act on.
+  if (scenario.rows && scenario.solution === undefined) return []
+  const reference = findTool(catalog, 'reference')
+  const scripts = async (kind: string): Promise<Tool[]> => {
+    const entries = scenario.problem ? [] : await listFolder(join(scenario.path, kind))
+    return Promise.all(
+      entries
+        .filter(({ name }) => /\.sh$/i.test(name))
+        .map(async ({ name, path }) => ({
+          name: `${kind}-${name.slice(0, -3)}`,
+          manifest: { ...reference.manifest, solution: scenario.solution !== undefined },
+          dirs: [],
+          files: { 'adapter.sh': `[ "$LAB_PROMPT_INDEX" = 1 ] || exit 0\n${await readText(path)}` },
+        })),
+    )
+  }
+  const wrong = [findTool(catalog, 'none'), ...(await scripts('wrong'))]
+  const reasonOf = ({ files }: Tool): string => /^# reason:(.*)$/m.exec(files?.['adapter.sh'] ?? '')?.[1]?.trim() ?? ''
+  const mustFail = new Map(wrong.map((tool) => [tool.name, reasonOf(tool)]))
+  return [{ scenario, trial: 1, tools: [reference, ...(await scripts('right')), ...wrong], mustFail }]
+}
+
+async function regradeBlocks(scenarios: Scenario[], catalog: Catalog, settings: Settings): Promise<Block[]> {
+  const [{ readResults }, { isRegradable }] = await Promise.all([
+    import('../results/store.ts'),
+    import('../run/regrade.ts'),
+  ])
+  const { results } = await readResults(settings.data, settings)
+  const blocks = results.flatMap((stored): Block[] => {
+    const scenario =
+      scenarios.find(({ id }) => id === stored.scenario) ??
+      scenarios.find(({ id, grading }) => 'suite' in grading && stored.scenario.startsWith(`${id}.`))
+    if (!scenario || !stored.attempt_log.some(isRegradable) || settings.tools?.includes(stored.tool) === false)
+      return []
+    const tool = catalog.all.find(({ name }) => name === stored.tool) ?? {
+      name: stored.tool,
+      manifest: manifestSchema.parse({}),
+      dirs: [],
+    }
+    return [{ scenario, tools: [tool], trial: stored.trial, label: stored.timestamp, stored }]
+  })
+  if (blocks.length > 0) return blocks
+  throw new LabError(
+    'NO_RESULTS',
+    `There is no stored work tree to regrade in ${settings.data}. Run some cases first, or check LAB_DATA.`,
+  )
+}

@@ -1,0 +1,59 @@
+import { join } from 'node:path'
+import type { Plugin } from 'vitest/config'
+import type { BaseSequencer, TestProject, TestSpecification, Vitest } from 'vitest/node'
+import { LabReporter } from '../../reporters/lab-reporter.ts'
+import type { LabOptions } from '../settings/options.ts'
+import { loadSettings, type Settings } from '../settings/settings.ts'
+import { type Invocation, PLUGIN_NAME } from './provided.ts'
+import { takeOverSignals } from './signals.ts'
+
+export function labPlugin(options: LabOptions): Plugin {
+  return {
+    name: PLUGIN_NAME,
+    // The command line reads the options from here.
+    api: { options },
+    configureVitest({ vitest, project }) {
+      const { flags, ...invocation }: Invocation = vitest.config.provide?.agentLabInvocation ?? {}
+      const loaded = loadSettings({ cwd: project.config.root, options, flags })
+      const settings = invocation.mode === 'verify' ? forVerifying(loaded) : loaded
+      const { shard, watch } = vitest.config
+
+      project.provide('agentLab', { ...invocation, settings, shard, reorder: !watch && !shard })
+      // Set here, not in the project's config, so that `--retry` wins on every version of Vitest.
+      project.config.retry ??= settings.attempts - 1
+      project.config.maxConcurrency = settings.concurrency
+
+      const reporter = new LabReporter(project, settings, invocation)
+      vitest.config.reporters.push(reporter)
+      if (shard) shardByCase(vitest, project)
+      if (watch) tameWatchMode(vitest, settings)
+      else takeOverSignals(vitest, () => reporter.started)
+    },
+  }
+}
+
+/** Controls need no model, one try is enough, and their results must not reach the tables. */
+function forVerifying(settings: Settings): Settings {
+  const { maxCost, budget, ...rest } = settings
+  const data = join(settings.data, '.verify')
+  return { ...rest, data, source: { kind: 'scripted' }, model: 'scripted', attempts: 1, trials: 1, resume: false }
+}
+
+/** Vitest shards by file. Every shard gets the one file of the lab, which then skips the other shards' cases. */
+function shardByCase(vitest: Vitest, lab: TestProject): void {
+  const Sequencer = vitest.config.sequence.sequencer as typeof BaseSequencer
+  // Lifts the check that there are at least as many files as shards.
+  vitest.config.passWithNoTests = true
+  vitest.config.sequence.sequencer = class extends Sequencer {
+    override async shard(specs: TestSpecification[]): Promise<TestSpecification[]> {
+      const others = specs.filter(({ project }) => project !== lab)
+      return [...(await super.shard(others)), ...specs.filter(({ project }) => project === lab)]
+    }
+  }
+}
+
+function tameWatchMode(vitest: Vitest, { data }: Settings): void {
+  // An agent that writes a package.json would otherwise set off the next run.
+  vitest.vite.watcher.unwatch([data, join(data, '**')])
+  if (vitest.config.ui && !vitest.config.testNamePattern) vitest.config.standalone = true
+}

@@ -1,0 +1,47 @@
+import type { Result } from '../results/schema.ts'
+import type { Settings, SettingsInput } from '../settings/settings.ts'
+
+/** What the command line asks of a run, beyond what plain `vitest run` does. */
+export interface Invocation {
+  flags?: SettingsInput['flags']
+  /** Run these YAML files in place of `scenarios/`, and of their tasks only those with these ids. */
+  selection?: { taskFiles: string[]; scenarios?: string[] }
+  /** `verify` runs each scenario's controls; `regrade` grades stored work trees. */
+  mode?: 'verify' | 'regrade'
+}
+
+/** What the plugin hands to the worker. */
+export interface LabContext extends Omit<Invocation, 'flags'> {
+  settings: Settings
+  shard?: { index: number; count: number }
+  /** Start the cases that took longest last time first. */
+  reorder: boolean
+}
+
+export const PLUGIN_NAME = 'vitest-agent-lab'
+export const RESULT_ARTIFACT = 'agent-lab:result'
+
+/** How a decided case reaches the reporter. It survives blobs and their merging. */
+export interface ResultArtifact {
+  type: typeof RESULT_ARTIFACT
+  result: Result
+  /** False when there is nothing new to write. */
+  write: boolean
+}
+
+declare module 'vitest' {
+  interface ProvidedContext {
+    agentLab: LabContext
+    agentLabInvocation?: Invocation
+  }
+  interface TestArtifactRegistry {
+    agentLabResult: ResultArtifact
+  }
+  interface TaskMeta {
+    lab?: Pick<Result, 'tool' | 'scenario' | 'status' | 'attempts' | 'model' | 'source'> & {
+      tokens: number
+      cost_usd: number | null
+      folder: string
+    }
+  }
+}

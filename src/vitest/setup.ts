@@ -1,0 +1,14 @@
+import { afterAll, beforeAll, expect, type RunnerTestFile } from 'vitest'
+import { lab } from './lab.ts'
+import { matchers } from './matchers.ts'
+
+expect.extend(matchers)
+
+// biome-ignore lint/correctness/noEmptyPattern: Vitest requires the first parameter to be a pattern
+beforeAll(async ({}, file) => {
+  const { sweep, context } = lab()
+  const cases = lab().select(file as RunnerTestFile)
+  if (context.mode !== 'regrade') await sweep.boot(cases)
+})
+
+afterAll(() => lab().sweep.close())

@@ -1,0 +1,27 @@
+import type { Vitest } from 'vitest/node'
+
+const EXIT_CODES = { SIGINT: 130, SIGTERM: 143 } as const
+const GRACE_MS = 20_000
+
+/**
+ * Vitest exits at once on a signal. Cancelling the run instead lets the running cases record what they spent. Sandboxes
+ * end with this process however it ends, so a second signal, or one during the builds, just exits.
+ */
+export function takeOverSignals(vitest: Vitest, hasStarted: () => boolean): void {
+  let cancelledAt: number | undefined
+  for (const [signal, code] of Object.entries(EXIT_CODES) as [NodeJS.Signals, number][]) {
+    for (const listener of process.listeners(signal)) if (listener.name === 'onExit') process.off(signal, listener)
+    const onSignal = (): void => {
+      // A terminal signals the whole group, and npx then forwards the same signal again.
+      if (cancelledAt && Date.now() - cancelledAt < 1000) return
+      if (cancelledAt || !hasStarted()) process.exit(code)
+      cancelledAt = Date.now()
+      process.once('exit', () => {
+        process.exitCode = code
+      })
+      setTimeout(() => process.exit(code), GRACE_MS).unref()
+      void vitest.cancelCurrentRun('keyboard-input')
+    }
+    process.on(signal, onSignal)
+  }
+}
