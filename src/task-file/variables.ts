@@ -1,0 +1,72 @@
+import type { Field } from './field.ts'
+import { type Place, SECRETS_FILE } from './project.ts'
+
+const VARIABLE = /\$\{([^{}:]+)(?::-([^}]*))?\}/g
+const SECRET_NAME =
+  /(^|[^a-z])(\w*key|\w*token|secret|password|passwd|credentials?|auth|authorization|cookie)s?($|[^a-z])/i
+
+/** Expands `${NAME}` and `${NAME:-default}`, and keeps track of which values have to be kept secret. */
+export class Variables {
+  readonly #file: ReadonlyMap<string, string>
+  readonly #env: Place['env']
+  readonly #secrets = new Set<string>()
+  /** Values from the secrets file that a task spells out, such as a folder in a prompt. */
+  readonly #spelled = new Set<string>()
+  readonly #forServers = new Set<string>()
+
+  constructor(file: ReadonlyMap<string, string>, env: Place['env']) {
+    this.#file = file
+    this.#env = env
+  }
+
+  /** What is named like a secret, and whatever else of the secrets file only servers are given. */
+  get secrets(): string[] {
+    return [...new Set([...this.#secrets, ...[...this.#forServers].filter((value) => !this.#spelled.has(value))])]
+  }
+
+  inTask(text: string, field: Field): string {
+    return this.#expand(text, this.#spelled, (name, fallback) => fallback ?? unset(name, field))
+  }
+
+  inServer(field: Field): string {
+    return this.#expand(field.raw(), this.#forServers, (name, fallback) => fallback ?? unset(name, field))
+  }
+
+  inHeader(header: string, field: Field): string {
+    const value = field.given ? this.inServer(field).trim() : ''
+    this.#note(header, value.replace(/^(bearer|basic|token) +/i, ''))
+    return value
+  }
+
+  /** Only a server's `env` may draw on the harness's own environment. */
+  inEnv(key: string, field: Field): string {
+    const value = this.#expand(field.given?.raw() ?? '', this.#forServers, (name, fallback) => {
+      const inherited = this.#env[name] || undefined
+      this.#note(name, inherited)
+      if ((inherited ?? fallback) === undefined) field.warn(`\${${name}} is not set, so it is empty.`)
+      return inherited ?? fallback ?? ''
+    })
+    this.#note(key, value)
+    return value
+  }
+
+  #expand(text: string, used: Set<string>, otherwise: (name: string, fallback?: string) => string): string {
+    return text.replace(VARIABLE, (_, name: string, fallback?: string) => {
+      const value = this.#file.get(name)
+      if (value === undefined) return otherwise(name, fallback)
+      used.add(value)
+      this.#note(name, value)
+      return value
+    })
+  }
+
+  #note(name: string, value: string | undefined): void {
+    if (value && SECRET_NAME.test(name)) this.#secrets.add(value)
+  }
+}
+
+function unset(name: string, field: Field): never {
+  return field.fail(
+    `\${${name}} has no value. Set it in .onetool/${SECRETS_FILE}, or write \${${name}:-default}. Only a server's "env" reads the environment.`,
+  )
+}
