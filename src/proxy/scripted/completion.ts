@@ -1,26 +1,7 @@
-import { offload } from '../../offload.ts'
 import type { ChatRequest, ChatToolCall } from '../../wire/chat.ts'
-import { textOf } from '../../wire/chat.ts'
 import type { ModelReply } from '../types.ts'
 import type { Reply } from './conversation.ts'
-
-interface Estimate {
-  prompt: number
-  completion: number
-}
-
-const ESTIMATOR = new URL('../../trace/estimate-tokens.ts', import.meta.url)
-const FEW_WORDS = 300
-
-/** A few words are not worth starting the pool and loading a vocabulary: four bytes count as a token. */
-async function estimate(request: ChatRequest, reply: string): Promise<Estimate> {
-  const { messages, tools = [] } = request
-  if (tools.length > 0 || JSON.stringify(messages).length + reply.length > FEW_WORDS)
-    return offload<Estimate>(ESTIMATOR, 'estimateCall', { request, reply })
-  const tokens = (text: string): number => Math.ceil(Buffer.byteLength(text) / 4)
-  const prompt = messages.reduce((sum, message) => sum + tokens(textOf(message.content)) + 4, 3)
-  return { prompt, completion: tokens(reply) }
-}
+import { estimate } from './estimate.ts'
 
 async function* bytesOf(texts: string[]): AsyncIterable<Uint8Array> {
   for (const text of texts) yield Buffer.from(text)
