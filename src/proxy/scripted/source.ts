@@ -1,7 +1,6 @@
 import type { ModelSource } from '../types.ts'
 import { completionOf } from './completion.ts'
 import { Conversation } from './conversation.ts'
-import { warmEstimator } from './estimate.ts'
 import type { AgentToolNames, Script } from './script.ts'
 import { sideReply } from './side-reply.ts'
 
@@ -9,7 +8,6 @@ import { sideReply } from './side-reply.ts'
 export function scriptedSource(script: Script, names: AgentToolNames): ModelSource {
   const conversation = new Conversation(script, names)
   let replies = 0
-  if (names.shell.length > 0) warmEstimator()
   return {
     kind: 'scripted',
     async complete(request, { kind }) {
