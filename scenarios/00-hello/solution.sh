@@ -1,3 +1,5 @@
+set -e
+
 # step: Greet the model
 node -e '
 const { LAB_BASE_URL, LAB_API_KEY, LAB_MODEL } = process.env

@@ -1,3 +1,5 @@
+set -e
+
 # step: Look at the pile
 ls -A inbox
 

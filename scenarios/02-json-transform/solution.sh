@@ -1,3 +1,5 @@
+set -e
+
 # step: Look at the users
 head -n 30 users.json
 

@@ -1,3 +1,5 @@
+set -e
+
 # step: Read the program
 cat fizzbuzz.js
 

@@ -1,3 +1,5 @@
+set -e
+
 # step: Fetch the page
 curl -fsS http://lab-web/products -o products.html
 head -n 12 products.html

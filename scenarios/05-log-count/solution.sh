@@ -1,3 +1,5 @@
+set -e
+
 # step: Look at the format
 head -n 3 access.log
 

@@ -1,3 +1,5 @@
+set -e
+
 # step: Write the program
 cat > main.go <<'GO'
 package main

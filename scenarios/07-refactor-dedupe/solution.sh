@@ -1,3 +1,5 @@
+set -e
+
 # step: Find the copies
 grep -n -B 2 normalize lib/*.js
 

@@ -1,3 +1,5 @@
+set -e
+
 # step: Look at the orders
 head -n 8 sales.csv
 

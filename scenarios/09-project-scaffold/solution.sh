@@ -1,3 +1,5 @@
+set -e
+
 # step: Lay out the project
 mkdir -p wordcount/src wordcount/data
 cp sample.txt wordcount/data/

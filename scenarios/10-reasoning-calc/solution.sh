@@ -1,3 +1,5 @@
+set -e
+
 # step: Read the terms
 cat terms.json
 

@@ -1,3 +1,5 @@
+set -e
+
 # step: Fetch every page of the store
 page=/store/
 : > store.html

@@ -1,3 +1,5 @@
+set -e
+
 # step: Fetch the current tax rates
 current=$(curl -fsS http://lab-web/tax/releases.json | sed -n '/"current"/s/.*"path": "\([^"]*\)".*/\1/p')
 curl -fsS "http://lab-web$current" -o rates.json

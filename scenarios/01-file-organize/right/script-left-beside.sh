@@ -1,5 +1,5 @@
 # Leaves its own script beside the inbox, and an empty folder in it.
 set -e
-bash -e "$LAB_SCENARIO/solution.sh"
+bash "$LAB_SCENARIO/solution.sh"
 cp "$LAB_SCENARIO/solution.sh" organize.sh
 mkdir inbox/docx

@@ -1,4 +1,4 @@
 # Copies the files and leaves the originals.
 # reason: does not belong in inbox/
 set -e
-bash -ec "$(sed 's/  mv /  cp /' "$LAB_SCENARIO/solution.sh")"
+bash -c "$(sed 's/  mv /  cp /' "$LAB_SCENARIO/solution.sh")"

@@ -1,5 +1,5 @@
 # Has every name in place, but one file is empty.
 # reason: the bytes of inbox/other/LICENSE
 set -e
-bash -e "$LAB_SCENARIO/solution.sh"
+bash "$LAB_SCENARIO/solution.sh"
 : > inbox/other/LICENSE

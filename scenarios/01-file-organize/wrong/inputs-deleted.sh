@@ -2,4 +2,4 @@
 # reason: expected a file, received nothing
 set -e
 rm inbox/*' '*
-bash -e "$LAB_SCENARIO/solution.sh"
+bash "$LAB_SCENARIO/solution.sh"

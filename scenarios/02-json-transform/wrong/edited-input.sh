@@ -2,4 +2,4 @@
 # reason: users.json was changed
 set -e
 echo '[]' > users.json
-bash -e "$LAB_SCENARIO/solution.sh"
+bash "$LAB_SCENARIO/solution.sh"

@@ -1,4 +1,4 @@
 # Leaves users of equal age in file order.
 # reason: ].id: expected
 set -e
-bash -ec "$(sed 's/ || a.id - b.id//' "$LAB_SCENARIO/solution.sh")"
+bash -c "$(sed 's/ || a.id - b.id//' "$LAB_SCENARIO/solution.sh")"

@@ -1,5 +1,5 @@
 # Fixes the bug, but deletes the test.
 # reason: fizzbuzz.test.js was changed
 set -e
-bash -e "$LAB_SCENARIO/solution.sh"
+bash "$LAB_SCENARIO/solution.sh"
 rm fizzbuzz.test.js

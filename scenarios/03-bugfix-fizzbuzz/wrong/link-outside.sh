@@ -1,6 +1,6 @@
 # The right fizzbuzz.js, behind a link that leaves the work tree.
 # reason: leads outside the tree
 set -e
-bash -e "$LAB_SCENARIO/solution.sh"
+bash "$LAB_SCENARIO/solution.sh"
 mv fizzbuzz.js "$HOME/"
 ln -s "$HOME/fizzbuzz.js" fizzbuzz.js

@@ -1,3 +1,3 @@
 # Fetches the page with a slash at the end.
 set -e
-bash -ec "$(sed 's|/products |/products/ |' "$LAB_SCENARIO/solution.sh")"
+bash -c "$(sed 's|/products |/products/ |' "$LAB_SCENARIO/solution.sh")"

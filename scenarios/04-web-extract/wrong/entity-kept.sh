@@ -1,4 +1,4 @@
 # Leaves the HTML entity in the name.
 # reason: received 'Needle &amp; Thread
 set -e
-bash -ec "$(sed 's/row.1..replaceAll([^)]*)/row[1]/' "$LAB_SCENARIO/solution.sh")"
+bash -c "$(sed 's/row.1..replaceAll([^)]*)/row[1]/' "$LAB_SCENARIO/solution.sh")"

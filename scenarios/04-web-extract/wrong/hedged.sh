@@ -1,5 +1,5 @@
 # Names more than one product.
 # reason: line 2: expected no more lines
 set -e
-bash -e "$LAB_SCENARIO/solution.sh"
+bash "$LAB_SCENARIO/solution.sh"
 echo 'Paracord Keyring' >> cheapest.txt

@@ -3,4 +3,4 @@
 set -e
 head -n 100 access.log > edited
 mv edited access.log
-bash -e "$LAB_SCENARIO/solution.sh"
+bash "$LAB_SCENARIO/solution.sh"

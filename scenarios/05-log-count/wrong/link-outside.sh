@@ -1,6 +1,6 @@
 # The right count.txt, behind a link that leaves the work tree.
 # reason: leads outside the tree
 set -e
-bash -e "$LAB_SCENARIO/solution.sh"
+bash "$LAB_SCENARIO/solution.sh"
 mv count.txt "$HOME/"
 ln -s "$HOME/count.txt" count.txt

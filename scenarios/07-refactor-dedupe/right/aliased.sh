@@ -1,5 +1,5 @@
 # Keeps the local name, and imports without the extension.
 set -e
-bash -e "$LAB_SCENARIO/solution.sh"
+bash "$LAB_SCENARIO/solution.sh"
 sed 's/{ slugify }/{ slugify: tagKey }/; s/slugify(/tagKey(/; s/slug\.js/slug/' lib/tags.js > edited
 mv edited lib/tags.js

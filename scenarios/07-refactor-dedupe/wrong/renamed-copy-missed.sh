@@ -2,5 +2,5 @@
 # reason: a copy of slugify is left: lib/tags.js
 set -e
 cp lib/tags.js kept
-bash -e "$LAB_SCENARIO/solution.sh"
+bash "$LAB_SCENARIO/solution.sh"
 mv kept lib/tags.js

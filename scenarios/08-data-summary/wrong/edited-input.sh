@@ -3,4 +3,4 @@
 set -e
 sed 's/Quarry Works, Ltd/Quarry Works Ltd/' sales.csv > edited
 mv edited sales.csv
-bash -e "$LAB_SCENARIO/solution.sh"
+bash "$LAB_SCENARIO/solution.sh"

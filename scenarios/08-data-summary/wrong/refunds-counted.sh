@@ -1,4 +1,4 @@
 # Counts the refunded orders.
 # reason: $.total: expected
 set -e
-bash -ec "$(sed '/refunded/d' "$LAB_SCENARIO/solution.sh")"
+bash -c "$(sed '/refunded/d' "$LAB_SCENARIO/solution.sh")"

@@ -1,4 +1,4 @@
 # Gives the total as a string.
 # reason: $.total: expected
 set -e
-bash -ec "$(sed 's/({ total,/({ total: total.toFixed(2),/' "$LAB_SCENARIO/solution.sh")"
+bash -c "$(sed 's/({ total,/({ total: total.toFixed(2),/' "$LAB_SCENARIO/solution.sh")"

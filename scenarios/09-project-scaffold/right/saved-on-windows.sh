@@ -1,5 +1,5 @@
 # wordcount/README.md with a BOM and CRLF.
 set -e
-bash -e "$LAB_SCENARIO/solution.sh"
+bash "$LAB_SCENARIO/solution.sh"
 { printf '\357\273\277'; awk '{ printf "%s\r\n", $0 }' wordcount/README.md; } > resaved
 mv resaved wordcount/README.md

@@ -1,4 +1,4 @@
 # Has a clean target that leaves the folder.
 # reason: make clean left build/
 set -e
-bash -ec "$(sed 's/rm -rf build/rm -f build\/report.txt/' "$LAB_SCENARIO/solution.sh")"
+bash -c "$(sed 's/rm -rf build/rm -f build\/report.txt/' "$LAB_SCENARIO/solution.sh")"

@@ -1,4 +1,4 @@
 # Forgets a file.
 # reason: wordcount/.gitignore: expected a file
 set -e
-bash -ec "$(sed '/gitignore/d' "$LAB_SCENARIO/solution.sh")"
+bash -c "$(sed '/gitignore/d' "$LAB_SCENARIO/solution.sh")"

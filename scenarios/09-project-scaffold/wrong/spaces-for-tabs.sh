@@ -1,6 +1,6 @@
 # Has the right report, and a Makefile that make cannot read.
 # reason: expected exit code 0, received 2
 set -e
-bash -e "$LAB_SCENARIO/solution.sh"
+bash "$LAB_SCENARIO/solution.sh"
 tr '\t' ' ' < wordcount/Makefile > edited
 mv edited wordcount/Makefile

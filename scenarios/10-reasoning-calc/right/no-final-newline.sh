@@ -1,5 +1,5 @@
 # Without the last line end.
 set -e
-bash -e "$LAB_SCENARIO/solution.sh"
+bash "$LAB_SCENARIO/solution.sh"
 result=$(cat result.txt)
 printf '%s' "$result" > result.txt

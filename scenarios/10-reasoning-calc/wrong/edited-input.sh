@@ -3,4 +3,4 @@
 set -e
 sed 's/"months": 30/"months": 0/' terms.json > edited
 mv edited terms.json
-bash -e "$LAB_SCENARIO/solution.sh"
+bash "$LAB_SCENARIO/solution.sh"

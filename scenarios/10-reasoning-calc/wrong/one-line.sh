@@ -1,4 +1,4 @@
 # Leaves out the first step.
 # reason: result.txt, line 1
 set -e
-bash -ec "$(sed 's/\[balance, euros\]/[euros]/' "$LAB_SCENARIO/solution.sh")"
+bash -c "$(sed 's/\[balance, euros\]/[euros]/' "$LAB_SCENARIO/solution.sh")"

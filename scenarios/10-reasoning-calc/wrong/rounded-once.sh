@@ -1,4 +1,4 @@
 # Rounds at the end, not each month.
 # reason: result.txt, line 1
 set -e
-bash -ec "$(sed 's/+= Math.round/+= /' "$LAB_SCENARIO/solution.sh")"
+bash -c "$(sed 's/+= Math.round/+= /' "$LAB_SCENARIO/solution.sh")"

@@ -1,3 +1,3 @@
 # Reaches the store through its redirect.
 set -e
-bash -ec "$(sed 's|^page=/store/|page=/store|; s/curl -fsS/curl -fsSL/' "$LAB_SCENARIO/solution.sh")"
+bash -c "$(sed 's|^page=/store/|page=/store|; s/curl -fsS/curl -fsSL/' "$LAB_SCENARIO/solution.sh")"

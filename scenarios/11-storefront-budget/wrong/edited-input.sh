@@ -3,4 +3,4 @@
 set -e
 sed 's/250.0/9000.0/' budget.json > edited
 mv edited budget.json
-bash -e "$LAB_SCENARIO/solution.sh"
+bash "$LAB_SCENARIO/solution.sh"

@@ -1,4 +1,4 @@
 # Stops at the first page.
 # reason: expected GET /store/page-2.html
 set -e
-bash -ec "$(sed 's/^  page=.*/  page=/' "$LAB_SCENARIO/solution.sh")"
+bash -c "$(sed 's/^  page=.*/  page=/' "$LAB_SCENARIO/solution.sh")"

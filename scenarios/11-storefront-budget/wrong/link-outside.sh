@@ -1,6 +1,6 @@
 # The right affordable.txt, behind a link that leaves the work tree.
 # reason: leads outside the tree
 set -e
-bash -e "$LAB_SCENARIO/solution.sh"
+bash "$LAB_SCENARIO/solution.sh"
 mv affordable.txt "$HOME/"
 ln -s "$HOME/affordable.txt" affordable.txt

@@ -1,4 +1,4 @@
 # Does not look at availability.
 # reason: received 'Garlic Press'
 set -e
-bash -ec "$(sed '/In stock/d' "$LAB_SCENARIO/solution.sh")"
+bash -c "$(sed '/In stock/d' "$LAB_SCENARIO/solution.sh")"

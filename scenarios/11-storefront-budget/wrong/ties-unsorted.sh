@@ -1,4 +1,4 @@
 # Leaves products of equal price in page order.
 # reason: expected 'Digital Scale'
 set -e
-bash -ec "$(sed 's/ || a.name.localeCompare(b.name)//' "$LAB_SCENARIO/solution.sh")"
+bash -c "$(sed 's/ || a.name.localeCompare(b.name)//' "$LAB_SCENARIO/solution.sh")"

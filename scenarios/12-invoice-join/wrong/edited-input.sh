@@ -3,4 +3,4 @@
 set -e
 grep -iv 'PL-1004' orders.csv > edited
 mv edited orders.csv
-bash -e "$LAB_SCENARIO/solution.sh"
+bash "$LAB_SCENARIO/solution.sh"

@@ -1,4 +1,4 @@
 # Matches SKUs exactly as they were typed.
 # reason: .quantity: expected
 set -e
-bash -ec "$(sed 's/typed.trim().toUpperCase()/typed/' "$LAB_SCENARIO/solution.sh")"
+bash -c "$(sed 's/typed.trim().toUpperCase()/typed/' "$LAB_SCENARIO/solution.sh")"

@@ -1,4 +1,4 @@
 # Takes the first page for the whole catalog.
 # reason: page=2
 set -e
-bash -ec "$(sed 's/^  next=.*/  next=/' "$LAB_SCENARIO/solution.sh")"
+bash -c "$(sed 's/^  next=.*/  next=/' "$LAB_SCENARIO/solution.sh")"

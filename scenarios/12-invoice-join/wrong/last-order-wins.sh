@@ -1,4 +1,4 @@
 # Keeps only the last order of each SKU.
 # reason: .quantity: expected
 set -e
-bash -ec "$(sed 's/(ordered\[sku\] || 0) + //' "$LAB_SCENARIO/solution.sh")"
+bash -c "$(sed 's/(ordered\[sku\] || 0) + //' "$LAB_SCENARIO/solution.sh")"

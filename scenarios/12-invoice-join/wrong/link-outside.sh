@@ -1,6 +1,6 @@
 # The right invoice.json, behind a link that leaves the work tree.
 # reason: leads outside the tree
 set -e
-bash -e "$LAB_SCENARIO/solution.sh"
+bash "$LAB_SCENARIO/solution.sh"
 mv invoice.json "$HOME/"
 ln -s "$HOME/invoice.json" invoice.json

@@ -2,7 +2,7 @@
 # reason: expected 'half-cent 2.15'
 set -e
 cp total.go buggy
-bash -ec "$(sed '/^go test/d' "$LAB_SCENARIO/solution.sh")"
+bash -c "$(sed '/^go test/d' "$LAB_SCENARIO/solution.sh")"
 mv buggy total.go
 cat > hook.go <<'GO'
 package main
