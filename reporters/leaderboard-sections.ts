@@ -3,19 +3,27 @@ import type { Result } from '../src/results/schema.ts'
 import { judgeColumns, mainColumns, trialColumns } from './leaderboard-columns.ts'
 import { notesOf } from './leaderboard-notes.ts'
 import { type Section, type Table, tableOf } from './section.ts'
+import { serverEffect } from './server-effect.ts'
 
 export interface TableOptions {
   /** Adds release date, cache hit rate, average tokens, first request, start-up, memory and times. */
   full?: boolean
 }
 
-export function leaderboardSections(results: readonly Result[], { full = false }: TableOptions = {}): Section[] {
-  return buildLeaderboard(results).map((group) => ({
+export function leaderboardSections(results: readonly Result[], options?: TableOptions): Section[] {
+  return buildLeaderboard(results).map((group) => sectionOf(group, options))
+}
+
+export function sectionOf(group: Group, { full = false }: TableOptions = {}): Section {
+  const effect = serverEffect(group.rows.flatMap(({ results }) => results))
+  return {
     title: group.title,
     caveat: group.caveat,
-    tables: tablesOf(group, full).filter(({ rows }) => rows.length > 0),
-    notes: notesOf(group),
-  }))
+    tables: tablesOf(group, full)
+      .concat(effect ?? [])
+      .filter(({ rows }) => rows.length > 0),
+    notes: notesOf(group).concat(effect?.notes ?? []),
+  }
 }
 
 function tablesOf(group: Group, full: boolean): Table[] {

@@ -1,7 +1,7 @@
 import type { AgentToolNames } from '../proxy/scripted/script.ts'
 import type { ToolCall } from '../scenario/types.ts'
 import { bySeq, isModelCall, type Trace } from '../trace/read.ts'
-import { toolKind } from '../trace/tool-kinds.ts'
+import { calledName, toolKind } from '../trace/tool-kinds.ts'
 import { type ChatMessage, type ChatToolCall, textOf } from '../wire/chat.ts'
 
 export interface TracedCall {
@@ -22,7 +22,8 @@ export function collectToolCalls(trace: Trace, names: AgentToolNames): TracedCal
   const replies = bySeq(trace.replies)
   const add = (made: ChatToolCall, seq: number, fromHistory: boolean): ToolCall => {
     const { name, arguments: text } = made.function
-    const call: ToolCall = { id: made.id, name, arguments: parseArguments(text), kind: toolKind(name, names) }
+    const given = parseArguments(text)
+    const call: ToolCall = { id: made.id, name, arguments: given, kind: toolKind(calledName(name, given), names) }
     calls.push({ call, seq, fromHistory })
     for (const key of likenesses(made)) known.set(key, [...(known.get(key) ?? []), call])
     return call

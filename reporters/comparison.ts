@@ -1,0 +1,60 @@
+import type { MeasureVerdict, PairVerdict } from '../src/results/gate/compare.ts'
+import { describeGap } from '../src/results/gate/gaps.ts'
+import type { Comparison } from '../src/results/gate/gate.ts'
+import { describeConditions } from '../src/results/leaderboard.ts'
+import { formatDollars, formatTokens } from './format.ts'
+import { type Column, type Section, tableOf } from './section.ts'
+
+const MEANINGS: Record<Comparison['verdict'], string> = {
+  better: 'better.',
+  worse: 'worse.',
+  inconclusive: 'inconclusive. No difference was shown, which does not prove that there is none.',
+  incomplete: 'incomplete. Something that should have been compared could not be.',
+}
+
+export function comparisonSection(comparison: Comparison): Section {
+  const { against, pairs, gaps, notes, source, verdict } = comparison
+  const nameOf = ({ tool, version }: PairVerdict['reference']): string => (version ? `${tool} ${version}` : tool)
+  const figure = ({ measure }: MeasureVerdict, value: number): string => {
+    if (measure === 'passes') return String(Number(value.toFixed(2)))
+    if (measure === 'tokens') return formatTokens(value, source === 'scripted' ? 'estimated' : 'reported')
+    return `${source === 'scripted' ? '~' : ''}${formatDollars(value)}`
+  }
+  const columns = ({ reference, candidate }: PairVerdict): Column<MeasureVerdict>[] => [
+    ['measure', ({ measure }) => measure],
+    ['verdict', (row) => row.verdict],
+    ['scenarios', ({ scenarios }) => String(scenarios)],
+    [against === 'baseline' ? 'baseline' : reference.tool, (row) => figure(row, row.reference)],
+    [against === 'baseline' ? 'now' : candidate.tool, (row) => figure(row, row.candidate)],
+    ['change', changeOf],
+    ['p', ({ p }) => (p === null ? '-' : p < 0.001 ? '<0.001' : p.toFixed(3))],
+  ]
+  const titleOf = (pair: PairVerdict): string =>
+    `${nameOf(pair.candidate)} against ${nameOf(pair.reference)}${against === 'baseline' ? ' in the baseline' : ''} (${pair.verdict})`
+  return {
+    title: describeConditions(comparison),
+    caveat:
+      source === 'upstream'
+        ? undefined
+        : 'No model was sampled, so this compares overhead and not skill, and no difference is put down to chance.',
+    tables: pairs
+      .filter(({ measures }) => measures.length > 0)
+      .map((pair) => tableOf(titleOf(pair), columns(pair), pair.measures, 2)),
+    notes: [
+      ...pairs.flatMap(({ candidate: { tool }, lost, gained, warnings }) => [
+        ...(lost.length > 0 ? [`${tool} lost ${lost.join(', ')}.`] : []),
+        ...(gained.length > 0 ? [`${tool} gained ${gained.join(', ')}.`] : []),
+        ...warnings.map((warning) => `Warning for ${tool}: ${warning}`),
+      ]),
+      ...notes,
+      ...gaps.map(describeGap),
+      `Verdict: ${MEANINGS[verdict]}`,
+    ],
+  }
+}
+
+function changeOf({ measure, change, reference }: MeasureVerdict): string {
+  if (measure !== 'passes' && reference === 0 && change > 0) return 'from zero'
+  const percent = Number((change * 100).toFixed(1))
+  return `${percent > 0 ? '+' : ''}${percent}${measure === 'passes' ? ' points' : '%'}`
+}

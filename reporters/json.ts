@@ -1,0 +1,14 @@
+import { buildLeaderboard } from '../src/results/leaderboard.ts'
+import { plainJson } from '../src/results/plain-text.ts'
+import { SCHEMA_VERSION } from '../src/results/schema.ts'
+import type { StoredResults } from '../src/results/store.ts'
+import { caseRecord } from './case-record.ts'
+
+/** The leaderboard, with each row's cases, and the files that could not be read. */
+export function renderJson({ results, damaged }: Pick<StoredResults, 'results' | 'damaged'>): string {
+  const groups = buildLeaderboard(results).map((group) => ({
+    ...group,
+    rows: group.rows.map(({ results: cases, ...row }) => ({ ...row, cases: cases.map(caseRecord) })),
+  }))
+  return plainJson({ schema_version: SCHEMA_VERSION, groups, damaged })
+}

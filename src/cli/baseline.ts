@@ -1,0 +1,26 @@
+import { Command } from 'commander'
+import { DEFAULT_BASELINE, type ResultFlags, withResultOptions } from './result-options.ts'
+
+interface Flags extends ResultFlags {
+  force?: boolean
+}
+
+export const command: Command = withResultOptions(
+  new Command('baseline')
+    .description('Save the latest runs as a small file to commit, for "compare" to hold later runs against.')
+    .argument('[file]', 'where to write', DEFAULT_BASELINE)
+    .option('--force', 'replace the file if it exists'),
+).action(async (file: string, flags: Flags) => {
+  const { loadStored } = await import('./stored.ts')
+  const { checkOutput, writeOutput } = await import('./output-file.ts')
+  const { latestRuns } = await import('../results/latest.ts')
+  const { selectResults } = await import('../results/select.ts')
+  const { plainLine } = await import('../results/plain-text.ts')
+  const { buildBaseline, formatBaseline } = await import('../results/gate/baseline.ts')
+
+  checkOutput(file, flags.force)
+  const stored = await loadStored(flags)
+  const { baseline, notes } = buildBaseline({ ...stored, results: selectResults(latestRuns(stored.results), flags) })
+  await writeOutput(file, formatBaseline(baseline), flags.force)
+  console.log([`Wrote ${file}`, ...notes].map((line) => plainLine(line)).join('\n'))
+})

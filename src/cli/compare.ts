@@ -1,0 +1,91 @@
+import { Command, InvalidArgumentError, Option } from 'commander'
+import { LabError } from '../errors.ts'
+import type { Comparison, GateChoices } from '../results/gate/gate.ts'
+import { MEASURES, type Measure } from '../results/gate/measures.ts'
+import { DEFAULT_BASELINE, type ResultFlags, withResultOptions } from './result-options.ts'
+
+interface Flags extends ResultFlags {
+  baseline?: string
+  on?: Measure[]
+  tolerance: number
+  strict?: boolean
+  json?: boolean
+  markdown?: boolean
+}
+
+const EXIT_CODES: Record<Comparison['verdict'], number> = { better: 0, inconclusive: 0, worse: 1, incomplete: 3 }
+
+export const command: Command = withResultOptions(
+  new Command('compare')
+    .description('Hold the latest runs against a baseline, or one tool against another.')
+    .argument('[reference]', 'the tool to measure against')
+    .argument('[candidate]', 'the tool to judge')
+    .option('--baseline <file>', `with no tools named (default: ${DEFAULT_BASELINE})`)
+    .option('--on <measures>', `which of ${MEASURES.join(', ')} to judge (default: all)`, parseMeasures)
+    .option('--tolerance <percent>', 'a change in tokens or cost up to this is no change', parsePercent, 5)
+    .option('--strict', 'call it worse when a scenario that always passed never does')
+    .addOption(new Option('--json', 'print JSON').conflicts('markdown'))
+    .option('--markdown', 'print Markdown')
+    .addHelpText('after', '\nExit status: 0 better or inconclusive, 1 worse, 2 bad input, 3 errored or missing cases.'),
+).action(async (reference: string | undefined, candidate: string | undefined, flags: Flags) => {
+  const comparison = await (reference === undefined ? withBaseline(flags) : withTool(reference, candidate, flags))
+  process.stdout.write(await render(comparison, flags))
+  process.exitCode = EXIT_CODES[comparison.verdict]
+})
+
+const optionsOf = ({ on, tolerance, strict }: Flags): GateChoices => ({
+  measures: on,
+  tolerance: tolerance / 100,
+  strict,
+})
+
+async function withBaseline(flags: Flags): Promise<Comparison> {
+  const { loadStored } = await import('./stored.ts')
+  const { readBaseline } = await import('../results/gate/baseline.ts')
+  const { narrow } = await import('../results/gate/narrow.ts')
+  const { compareWithBaseline } = await import('../results/gate/gate.ts')
+
+  const saved = await readBaseline(flags.baseline ?? DEFAULT_BASELINE)
+  const stored = await loadStored({ data: flags.data, suite: flags.suite ?? saved.suite })
+  const { baseline, results } = narrow(saved, stored.results, flags)
+  return compareWithBaseline(baseline, { ...stored, results }, optionsOf(flags))
+}
+
+async function withTool(first: string, second: string | undefined, flags: Flags): Promise<Comparison> {
+  if (second === undefined || flags.baseline || flags.tool) {
+    throw new LabError(
+      'BAD_FLAG',
+      'Name two tools ("compare OLD NEW"), or none to use a baseline ("compare --baseline FILE --tool NAME").',
+    )
+  }
+  const { loadStored } = await import('./stored.ts')
+  const { latestRuns } = await import('../results/latest.ts')
+  const { resolveNames, selectResults } = await import('../results/select.ts')
+  const { compareTools } = await import('../results/gate/gate.ts')
+
+  const stored = await loadStored(flags)
+  const known = stored.results.map(({ tool }) => tool)
+  const [reference, candidate, ...more] = resolveNames('tool', [first, second], known)
+  if (!reference || !candidate || more.length > 0) throw new LabError('BAD_FLAG', 'Name two different tools.')
+  const results = selectResults(latestRuns(stored.results), flags)
+  return compareTools(reference, candidate, { ...stored, results }, optionsOf(flags))
+}
+
+async function render(comparison: Comparison, { json, markdown }: Flags): Promise<string> {
+  if (json) return (await import('../results/plain-text.ts')).plainJson(comparison)
+  const sections = [(await import('../../reporters/comparison.ts')).comparisonSection(comparison)]
+  if (markdown) return (await import('../../reporters/markdown.ts')).markdownSections(sections)
+  return (await import('../../reporters/tables.ts')).renderSections(sections)
+}
+
+function parseMeasures(text: string): Measure[] {
+  const names = new Set(text.split(',').map((name) => name.trim().toLowerCase()))
+  const measures = MEASURES.filter((measure) => names.has(measure))
+  if (measures.length < names.size) throw new InvalidArgumentError(`Choose from: ${MEASURES.join(', ')}.`)
+  return measures
+}
+
+function parsePercent(text: string): number {
+  if (!/^\d+(\.\d+)?%?$/.test(text)) throw new InvalidArgumentError('Give a percentage, such as 5.')
+  return Number.parseFloat(text)
+}

@@ -1,0 +1,50 @@
+import { Command, Option } from 'commander'
+import type { StoredResults } from '../results/store.ts'
+import { type ResultFlags, withResultOptions } from './result-options.ts'
+
+interface Flags extends ResultFlags {
+  full?: boolean
+  json?: boolean
+  csv?: boolean
+  markdown?: boolean
+  html?: string
+  output?: string
+  force?: boolean
+}
+
+export const command: Command = withResultOptions(
+  new Command('report')
+    .description('Print the leaderboard: the latest run of each tool on each scenario.')
+    .option('--full', 'add release date, cache hits, average tokens, first request, memory and times')
+    .addOption(new Option('--json', 'print JSON').conflicts(['csv', 'markdown', 'html']))
+    .addOption(new Option('--csv', 'print one line for each case').conflicts(['markdown', 'html']))
+    .addOption(new Option('--markdown', 'print Markdown').conflicts('html'))
+    .addOption(new Option('--html <file>', 'write a page with every transcript and diff').conflicts('output'))
+    .option('-o, --output <file>', 'write to a file in place of printing')
+    .option('--force', 'replace the file if it exists'),
+).action(async (flags: Flags) => {
+  const { loadStored } = await import('./stored.ts')
+  const { checkOutput, writeOutput } = await import('./output-file.ts')
+  const { latestRuns } = await import('../results/latest.ts')
+  const { selectResults } = await import('../results/select.ts')
+
+  const file = flags.html ?? flags.output
+  if (file !== undefined) checkOutput(file, flags.force)
+  const stored = await loadStored(flags)
+  const text = await render({ ...stored, results: selectResults(latestRuns(stored.results), flags) }, flags)
+  if (file === undefined) {
+    process.stdout.write(text)
+  } else {
+    await writeOutput(file, text, flags.force)
+    console.log(`Wrote ${file}`)
+  }
+})
+
+async function render(stored: StoredResults, flags: Flags): Promise<string> {
+  const { results } = stored
+  if (flags.html !== undefined) return (await import('../../reporters/html/report.ts')).renderHtmlReport(results)
+  if (flags.json) return (await import('../../reporters/json.ts')).renderJson(stored)
+  if (flags.csv) return (await import('../../reporters/csv.ts')).renderCsv(results)
+  if (flags.markdown) return (await import('../../reporters/markdown.ts')).renderMarkdown(results, flags)
+  return (await import('../../reporters/tables.ts')).renderTables(results, flags)
+}

@@ -1,0 +1,49 @@
+import { basename, dirname } from 'node:path'
+import { isGraded } from '../case-spend.ts'
+import { groupBy } from '../collections.ts'
+import { newestFirst } from '../latest.ts'
+import { plainLine } from '../plain-text.ts'
+import type { StoredResult, StoredResults } from '../store.ts'
+
+/** A case that ought to have a verdict, and has none that can be trusted. */
+export interface Gap {
+  tool: string
+  scenario: string
+  reason: string
+}
+
+/** `results` are the tool's latest runs; `scenarios` are those that it is expected to have a verdict on. */
+export function gapsOf(
+  tool: string,
+  scenarios: readonly string[],
+  results: readonly StoredResult[],
+  { damaged, unfinished }: Omit<StoredResults, 'results'>,
+): Gap[] {
+  const byScenario = groupBy(results, ({ scenario }) => scenario)
+  const lost = groupBy([...unfinished, ...damaged.map(({ path }) => dirname(path))], dirname)
+  const build = results.filter(isGraded).sort(newestFirst)[0]?.fingerprints.tool
+
+  const reasonFor = (trials: StoredResult[] = []): string | undefined => {
+    const [newest] = trials.toSorted(newestFirst)
+    if (!newest) return 'it has no result'
+    const stopped = trials.find((trial) => !isGraded(trial))
+    if (stopped?.status === 'errored') return `it errored: ${plainLine(stopped.check, 300)}`
+    if (stopped)
+      return stopped.status === 'skipped' ? `it was skipped: ${plainLine(stopped.check, 300)}` : 'it is ungraded'
+    if (trials.length < newest.trials) return `only ${trials.length} of its ${newest.trials} trials have a result`
+    if (newest.fingerprints.tool !== build) return 'it was last run before the tool changed'
+    const later = lost.get(dirname(newest.dir))?.find((dir) => {
+      const trial = Number(/Z-t(\d+)/.exec(basename(dir))?.[1] ?? 1)
+      return basename(dir) > (trials.find((run) => run.trial === trial) ?? newest).timestamp
+    })
+    return later && `a later run is unfinished or damaged: ${later}`
+  }
+  return scenarios.flatMap((scenario) => {
+    const reason = reasonFor(byScenario.get(scenario))
+    return reason ? { tool, scenario, reason } : []
+  })
+}
+
+export function describeGap({ tool, scenario, reason }: Gap): string {
+  return plainLine(`No verdict for ${tool} on ${scenario}: ${reason}`)
+}
