@@ -1,4 +1,5 @@
 import { messageOf } from '../errors.ts'
+import { offload } from '../offload.ts'
 import type { RequestRow } from '../trace/rows.ts'
 import type { Failure } from '../wire/dialect.ts'
 import { type Route, routeOf } from '../wire/route.ts'
@@ -13,6 +14,7 @@ import type { Session } from './session.ts'
 
 /** What a call in flight is assumed to produce, when its request sets no cap. */
 const ASSUMED_OUTPUT_TOKENS = 4096
+const ESTIMATOR = new URL('../trace/estimate-tokens.ts', import.meta.url)
 
 /** Answers one request. Never rejects. */
 export async function serve(session: Session, exchange: Exchange): Promise<void> {
@@ -47,7 +49,7 @@ async function answer(session: Session, exchange: Exchange, route: Route): Promi
   const prepared = prepare(session, exchange, route.dialect)
   if (route.action === 'complete') return complete(session, exchange, prepared)
   exchange.record({ kind: 'count', dialect: route.dialect.name, client_model: prepared.clientModel })
-  exchange.json(200, route.render(roughUsage(prepared.request, 0).prompt))
+  exchange.json(200, route.render(await offload<number>(ESTIMATOR, 'estimateRequest', prepared.request)))
 }
 
 async function complete(session: Session, exchange: Exchange, prepared: Prepared): Promise<void> {

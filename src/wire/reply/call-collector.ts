@@ -1,5 +1,5 @@
 import type { Call } from '../dialect.ts'
-import { type Fields, fieldsOf, isFields, parseJson, present, stringOf } from '../json.ts'
+import { fieldsOf, isFields, parseJson, present, stringOf } from '../json.ts'
 
 interface Draft extends Omit<Call, 'truncated'> {
   index?: number
