@@ -1,0 +1,84 @@
+import { existsSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import type Dockerode from 'dockerode'
+import { LabError, messageOf } from '../../errors.ts'
+import { type EngineName, endpoints, refusal } from './endpoint.ts'
+
+const ANSWER_MS = 30_000
+
+export interface Engine {
+  name: EngineName
+  version: string
+  endpoint: string
+  cpus: number
+  memoryMb: number
+  /** The limits that it can enforce. Rootless engines without delegated cgroups have none. */
+  limits: { memory: boolean; cpus: boolean; processes: boolean }
+  api: Dockerode
+}
+
+type Search = { engine: Engine; problem?: undefined } | { engine?: undefined; problem: string }
+
+/** The engine, or why there is none. Testcontainers keeps one client, so a process only ever finds one engine. */
+export async function findEngine(wanted?: EngineName): Promise<Search> {
+  const problems: string[] = []
+  const configured = !process.env.DOCKER_HOST && existsSync(join(homedir(), '.testcontainers.properties'))
+  const candidates = endpoints(wanted)
+  for (const endpoint of candidates.length === 0 && configured ? [undefined] : candidates) {
+    const found = (endpoint && (await refusal(endpoint))) ?? (await connect(endpoint).catch(messageOf))
+    if (typeof found === 'string') problems.push(`${endpoint ?? '~/.testcontainers.properties'}: ${found}`)
+    else if (wanted && found.name !== wanted) return { problem: `the engine at ${found.endpoint} is ${found.name}` }
+    else return { engine: found }
+  }
+  return { problem: problems.join('; ') || 'no Docker or Podman socket was found, and DOCKER_HOST is not set' }
+}
+
+export function noEngineError(wanted: EngineName, problem: string): LabError {
+  const start = wanted === 'podman' ? "Start Podman's API (systemctl --user start podman.socket)" : 'Start Docker'
+  const fix = `${start}, point DOCKER_HOST at it, or set LAB_RUNTIME=local.`
+  return new LabError('NO_ENGINE', `LAB_RUNTIME is ${wanted}, but ${problem}. ${fix}`)
+}
+
+async function connect(endpoint: string | undefined): Promise<Engine> {
+  const { getContainerRuntimeClient } = await import('testcontainers')
+  // The variable is the only way to tell Testcontainers of a socket that it does not know, such as Podman's.
+  const borrowed = endpoint !== undefined && !process.env.DOCKER_HOST
+  if (borrowed) process.env.DOCKER_HOST = endpoint
+  try {
+    const api = (await within(ANSWER_MS, getContainerRuntimeClient())).container.dockerode
+    const [info, version] = await within(ANSWER_MS, Promise.all([api.info(), api.version()]))
+    if (info.OSType !== 'linux') throw new Error('it does not run Linux containers')
+    const podman = version.Components?.some((part) => /podman/i.test(part.Name))
+    const { socketPath, host, port } = api.modem as { socketPath?: string; host?: string; port?: string }
+    const reached = host ? `tcp://${host}:${port}` : `unix://${socketPath}`
+    // Testcontainers goes on to the default socket when DOCKER_HOST does not answer.
+    if (!borrowed && endpoint && new URL(endpoint).host !== new URL(reached).host) throw new Error('no engine answers')
+    return {
+      name: podman ? 'podman' : 'docker',
+      version: version.Version,
+      endpoint: reached,
+      cpus: info.NCPU,
+      memoryMb: Math.floor(info.MemTotal / 2 ** 20),
+      limits: { memory: info.MemoryLimit, cpus: info.CpuCfsQuota, processes: info.PidsLimit },
+      api,
+    }
+  } finally {
+    if (borrowed) delete process.env.DOCKER_HOST
+  }
+}
+
+/** Rejects when the engine takes longer. The request itself is not cancelled. */
+export async function within<T>(ms: number, request: Promise<T>): Promise<T> {
+  let timer: NodeJS.Timeout | undefined
+  const late = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(new Error(`no answer in ${ms / 1000} s`)), ms)
+  })
+  return Promise.race([request, late]).finally(() => clearTimeout(timer))
+}
+
+/** For `catch`: what is not there is no error. */
+export function ignoreMissing(error: unknown): undefined {
+  if (Object(error).statusCode !== 404) throw error
+  return undefined
+}

@@ -1,0 +1,38 @@
+import { z } from 'zod'
+import { ProtocolError } from './supervisor/protocol.ts'
+import type { CommandResult, CopiedTree } from './types.ts'
+
+const count = z.number().nonnegative()
+
+const output = z
+  .object({ base64: z.string(), cutBytes: count })
+  .transform(({ base64, cutBytes }) => ({ bytes: Buffer.from(base64, 'base64'), cutBytes }))
+
+export const portsReply: z.ZodType<number[]> = z.array(z.int().min(1).max(65_535))
+
+export const treeReply: z.ZodType<CopiedTree> = z.object({
+  kb: count,
+  omitted: z.array(z.object({ path: z.string(), reason: z.string() })).max(1000),
+})
+
+export const execReply: z.ZodType<CommandResult> = z
+  .object({
+    exitCode: z.int(),
+    stdout: output,
+    stderr: output,
+    wallMs: count.transform(Math.round),
+    stopped: z.boolean(),
+    outOfMemory: z.boolean(),
+    timeReport: z.string().optional(),
+  })
+  .transform((reply) => {
+    // The report starts with the command's own text, so the figure is the last line that looks like it.
+    const peak = [...(reply.timeReport ?? '').matchAll(/^\tMaximum resident set size \(kbytes\): (\d+)$/gm)].at(-1)
+    return { ...reply, maxRssKb: Number(peak?.[1]) || undefined }
+  })
+
+export function parseReply<T>(schema: z.ZodType<T>, reply: unknown): T {
+  const parsed = schema.safeParse(reply)
+  if (!parsed.success) throw new ProtocolError('a reply is malformed')
+  return parsed.data
+}

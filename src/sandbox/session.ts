@@ -1,0 +1,91 @@
+import type { Readable, Writable } from 'node:stream'
+import { codeOf, LabError, messageOf } from '../errors.ts'
+import type { Channel } from './supervisor/channel.ts'
+import { Link } from './supervisor/link.ts'
+import { HEARTBEAT_MS, ProtocolError, type Request } from './supervisor/protocol.ts'
+import { Reader } from './supervisor/reader.ts'
+import type { Service } from './types.ts'
+
+const PATIENCE_MS = 90_000
+
+/** A running supervisor, as a runtime hands it over. */
+export interface Transport {
+  stdin: Writable
+  stdout: Readable
+  stderr: Readable
+  /** Ends it, and resolves once nothing of the sandbox runs. */
+  close(): Promise<void>
+}
+
+/** The harness's side of the talk with one supervisor. */
+export class Session {
+  readonly #transport: Transport
+  readonly #link: Link
+  #queue: Promise<unknown> = Promise.resolve()
+  #stderr = ''
+  #closing: Promise<void> | undefined
+
+  constructor(transport: Transport, services: readonly Service[]) {
+    this.#transport = transport
+    transport.stderr.on('data', (chunk: Buffer) => {
+      this.#stderr = `${this.#stderr}${chunk}`.slice(-2000)
+    })
+    this.#link = new Link({
+      input: transport.stdout,
+      output: transport.stdin,
+      side: 'harness',
+      onChannel(channel, index) {
+        const service = typeof index === 'number' ? services[index] : undefined
+        if (!service) throw new ProtocolError('a connection names no service')
+        service.accept(channel)
+      },
+    })
+    this.#watch()
+  }
+
+  /** Requests run one at a time, so that a tree is never copied while a command can change it. */
+  request<T>(request: Request, talk: (channel: Channel, reader: Reader) => Promise<T>): Promise<T> {
+    const result = this.#queue.then(() => this.#call(request, talk))
+    this.#queue = result.catch(() => {})
+    return result
+  }
+
+  close(): Promise<void> {
+    this.#link.close(new Error('it was stopped'))
+    this.#closing ??= this.#transport.close()
+    return this.#closing
+  }
+
+  async #call<T>(request: Request, talk: (channel: Channel, reader: Reader) => Promise<T>): Promise<T> {
+    const channel = this.#link.open(request)
+    try {
+      return await talk(channel, new Reader(channel))
+    } catch (error) {
+      if (error instanceof ProtocolError) this.#link.close(error)
+      if (this.#link.failure) {
+        const detail = `${this.#link.failure.message}. ${this.#stderr}`.trim()
+        throw new LabError('SANDBOX_LOST', `The sandbox was lost: ${detail}`, { cause: error })
+      }
+      // An error with a code is the host's own, such as a full disk.
+      if (codeOf(error)) throw error
+      throw new LabError('SANDBOX_FAILED', `The sandbox could not do what was asked: ${messageOf(error)}`)
+    } finally {
+      channel.destroy()
+    }
+  }
+
+  /** Renews the supervisor's lease, and notices a connection that went silent without closing. */
+  #watch(): void {
+    let silentBeats = 0
+    const heartbeat = setInterval(() => {
+      if (++silentBeats * HEARTBEAT_MS > PATIENCE_MS) {
+        this.#link.close(new Error(`it has not answered for ${PATIENCE_MS / 1000} s`))
+      }
+      this.#call({ op: 'ping' }, async (_, reader) => {
+        await reader.message()
+        silentBeats = 0
+      }).catch(() => {})
+    }, HEARTBEAT_MS).unref()
+    void this.#link.closed.then(() => clearInterval(heartbeat))
+  }
+}

@@ -1,0 +1,72 @@
+import type { Stats } from 'node:fs'
+import { chmodSync, closeSync, constants, lstatSync, openSync, readdirSync, readlinkSync, readSync } from 'node:fs'
+import { join } from 'node:path'
+import { setImmediate } from 'node:timers/promises'
+import type { TreeEntry, TreeLimits } from './protocol.ts'
+import { message } from './reader.ts'
+import { TreeBudget } from './tree-budget.ts'
+
+const CACHES = new Set(
+  '.cache node_modules __pycache__ .venv venv .gradle .npm .pytest_cache .mypy_cache .ruff_cache'.split(' '),
+)
+
+export const entryMessage: (entry: TreeEntry) => Buffer = message
+
+export function* fileMessages(path: string, bytes: Uint8Array, mode: number): Generator<Uint8Array> {
+  yield entryMessage({ kind: 'file', path, mode, mtimeMs: Date.now(), size: bytes.length })
+  yield bytes
+}
+
+/**
+ * A folder's contents as messages, nearest the top first, so that a limit falls on what is deepest. With `limits` the
+ * tree is an agent's: caches are skipped, and what cannot be sent is listed at the end instead of being an error.
+ */
+export async function* sendTree(root: string, limits?: TreeLimits): AsyncGenerator<Buffer> {
+  const budget = new TreeBudget(limits)
+  const folders = [{ path: '', kept: true }]
+  if (limits && !lstatSync(root, { throwIfNoEntry: false })?.isDirectory()) {
+    budget.omit('.', 'the folder itself was removed or replaced')
+    folders.pop()
+  }
+  let seen = 0
+  for (const folder of folders) {
+    if (limits) allow(join(root, folder.path), 0o500)
+    for (const [index, name] of readdirSync(join(root, folder.path)).sort().entries()) {
+      if (++seen % 100 === 0) await setImmediate()
+      const path = join(folder.path, name)
+      const source = join(root, path)
+      const stats = budget.measure(path, source)
+      if (!stats || (limits && stats.isDirectory() && CACHES.has(name))) continue
+      const kept = folder.kept && budget.admit(path, stats, index)
+      if (stats.isDirectory()) folders.push({ path, kept })
+      if (!kept) continue
+      if (stats.isDirectory()) yield entryMessage({ kind: 'folder', path, mode: stats.mode })
+      else if (stats.isSymbolicLink()) yield entryMessage({ kind: 'link', path, target: readlinkSync(source) })
+      else {
+        if (limits) allow(source, 0o400, stats)
+        yield* sendFile(path, source, stats)
+      }
+    }
+  }
+  yield entryMessage({ kind: 'end', ...budget.summary() })
+}
+
+function allow(path: string, bits: number, { mode }: Stats = lstatSync(path)): void {
+  if ((mode & bits) !== bits) chmodSync(path, mode | bits)
+}
+
+function* sendFile(path: string, source: string, { mode, mtimeMs, size }: Stats): Generator<Buffer> {
+  const fd = openSync(source, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK)
+  try {
+    yield entryMessage({ kind: 'file', path, mode, mtimeMs, size })
+    for (let left = size; left > 0; ) {
+      const piece = Buffer.allocUnsafe(Math.min(left, 65_536))
+      const count = readSync(fd, piece)
+      if (count === 0) throw new Error(`${source} changed while it was being copied`)
+      left -= count
+      yield piece.subarray(0, count)
+    }
+  } finally {
+    closeSync(fd)
+  }
+}

@@ -1,0 +1,69 @@
+import { lchown, lstat, mkdir, open, rm, symlink, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+
+const LATEST_MS = Date.UTC(2200, 0)
+
+/** Makes entries below a root, in place of whatever is there, and never through a link. */
+export class TreeWriter {
+  readonly #root: string
+  readonly #uid: number | undefined
+  /** Paths that were seen to be real folders. */
+  readonly #folders = new Set<string>()
+
+  constructor(root: string, uid?: number) {
+    this.#root = root
+    this.#uid = uid
+  }
+
+  async folder(path: string, mode = 0o755): Promise<void> {
+    if (this.#folders.has(path)) return
+    if (path !== '') await this.folder(parentOf(path))
+    const target = join(this.#root, path)
+    const found = await lstat(target).catch(() => undefined)
+    if (!found?.isDirectory()) {
+      if (found) await rm(target)
+      await mkdir(target, (mode & 0o777) | 0o700)
+      await this.#own(target)
+    }
+    this.#folders.add(path)
+  }
+
+  async link(path: string, destination: string): Promise<void> {
+    await this.#create(path, (target) => symlink(destination, target))
+    await this.#own(join(this.#root, path))
+  }
+
+  async file(entry: { path: string; mode: number; mtimeMs: number }, bytes: AsyncIterable<Buffer>): Promise<void> {
+    const handle = await this.#create(entry.path, (target) => open(target, 'wx', (entry.mode & 0o777) | 0o600))
+    try {
+      await writeFile(handle, bytes)
+      const modified = Math.min(Math.max(entry.mtimeMs, 0), LATEST_MS) / 1000
+      await handle.utimes(modified, modified)
+      if (this.#uid !== undefined) await handle.chown(this.#uid, this.#uid)
+    } finally {
+      await handle.close()
+    }
+  }
+
+  async #create<T>(path: string, make: (target: string) => Promise<T>): Promise<T> {
+    await this.folder(parentOf(path))
+    const target = join(this.#root, path)
+    try {
+      return await make(target)
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error
+      // On a disk that ignores case, this may remove a folder that is remembered under another spelling.
+      this.#folders.clear()
+      await rm(target, { recursive: true })
+      return make(target)
+    }
+  }
+
+  async #own(target: string): Promise<void> {
+    if (this.#uid !== undefined) await lchown(target, this.#uid, this.#uid)
+  }
+}
+
+function parentOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf('/')))
+}
