@@ -54,6 +54,7 @@ const contractSchema = z.object({
     )
     .optional(),
   permissions: callable.optional(),
+  check: z.undefined('a contract has none. Put a function in "evidence" or "permissions"').optional(),
   service: z.object({ methods: z.record(z.string(), method) }).optional(),
 })
 

@@ -72,7 +72,8 @@ async function converse(
   }
 
   await child.stop()
-  const ending = await child.ended
+  // That signal is ours.
+  const ending = (await child.ended).replace('was ended by SIGTERM', 'closed its output')
   const errors = child.stderr().trim().split('\n')
   const lastWords = errors.findLast((line) => /^\S*error\b/i.test(line)) ?? errors.at(-1)
   if (log.length === 1 && /^could not|code 12[67]$/.test(ending)) {
