@@ -10,6 +10,7 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   export: () => import('./export.ts'),
   proxy: () => import('./proxy.ts'),
   verify: () => import('./verify.ts'),
+  regrade: () => import('./regrade.ts'),
 }
 
 const program = new Command('agent-lab').description('Compare coding agents on the same tasks and the same model.')

@@ -43,7 +43,7 @@ export async function shellScenario(folder: Entry, root: string): Promise<Scenar
   }
   return {
     ...scenario,
-    stages: wantsWeb ? [webStage({ staticDir: webroot })] : scenario.stages,
+    stages: wantsWeb ? [webStage({ staticDir: webroot }, true)] : scenario.stages,
     async populate(dir, startSandbox) {
       await scenario.populate(dir, startSandbox)
       if (find('setup.sh')) await setUp(folder.path, dir, startSandbox)

@@ -8,15 +8,26 @@ import type { WebHandlers } from './types.ts'
 const HOSTS = ['lab-web', 'tomolab-web']
 const ORIGIN = new RegExp(`http://(${HOSTS.join('|')})(:80)?(?![\\w-]|\\.\\w)`, 'g')
 
-/** Serves a scenario's web fixtures for one attempt, and records what was fetched. */
-export function webStage(fixtures: { handlers?: WebHandlers; staticDir?: string }): StageOpener {
+const isNamed = (origin: string): boolean => HOSTS.includes(new URL(origin).hostname)
+
+/**
+ * Serves a scenario's web fixtures for one attempt, and records what was fetched. `asProxy` is for fixtures that name
+ * the host inside work files: outside a container, `http_proxy` is then what leads such a request here.
+ */
+export function webStage(fixtures: { handlers?: WebHandlers; staticDir?: string }, asProxy = false): StageOpener {
   return async ({ traceDir }) => {
     const { serveWeb } = await import('./web.ts')
     const web = await serveWeb(fixtures)
     const service: Service = { port: 80, hosts: HOSTS, accept: (connection) => web.accept(connection) }
     return {
       services: [service],
-      env: (origin) => ({ LAB_WEB_URL: origin(service) }),
+      env(origin) {
+        const url = origin(service)
+        return {
+          LAB_WEB_URL: url,
+          ...(asProxy && !isNamed(url) && { http_proxy: url, no_proxy: '127.0.0.1,localhost' }),
+        }
+      },
       async close() {
         await web.close()
         await writeFile(join(traceDir, 'web.jsonl'), web.fetches.map((row) => `${JSON.stringify(row)}\n`).join(''))
@@ -29,7 +40,7 @@ export function webStage(fixtures: { handlers?: WebHandlers; staticDir?: string 
 
 /** The fixtures' host names resolve only in a container. Elsewhere, prompts and scripts get the real origin. */
 export function localizeWeb(text: string, origin: string | undefined): string {
-  return origin === undefined || HOSTS.includes(new URL(origin).hostname) ? text : text.replace(ORIGIN, origin)
+  return origin === undefined || isNamed(origin) ? text : text.replace(ORIGIN, origin)
 }
 
 export function localizeScript(script: Script, origin: string | undefined): Script {

@@ -1,0 +1,89 @@
+import { describe, expect, it } from 'vitest'
+import { tempProject } from '../testing/temp-project.ts'
+import { loadSettings } from './settings.ts'
+
+const load = (env, more = {}) => loadSettings({ cwd: '/project', env, ...more })
+
+it('has the documented defaults', () => {
+  expect(load({})).toMatchObject({
+    source: { kind: 'scripted' },
+    sampling: 'greedy',
+    attempts: 3,
+    trials: 1,
+    concurrency: 3,
+    maxTurns: 12,
+    attemptTimeout: 900,
+    data: '/project/.lab',
+  })
+})
+
+it('lets a flag beat a variable, which beats .env, which beats an option', () => {
+  const { dir } = tempProject({
+    '.env': '\uFEFFLAB_ATTEMPTS=2\r\n\r\n# note\r\nexport LAB_TRIALS="2"\r\nLAB_MAX_TURNS = 2\r\n',
+  })
+  const options = { attempts: 1, trials: 1, maxTurns: 1, concurrency: 1 }
+  const settings = loadSettings({
+    cwd: dir,
+    options,
+    env: { LAB_TRIALS: '3', LAB_MAX_TURNS: '3' },
+    flags: { maxTurns: '4' },
+  })
+  expect(settings).toMatchObject({ concurrency: 1, attempts: 2, trials: 3, maxTurns: 4 })
+})
+
+it('reads values as people type them', () => {
+  const env = {
+    LAB_TOOLS: ' pi, codex,,',
+    LAB_SAMPLING: 'Native ',
+    LAB_RESUME: 'Yes',
+    LAB_MAX_COST: '.5',
+    LAB_BUDGET: '',
+    LAB_PRICE: 'Input = 1, output=2',
+  }
+  const settings = load(env)
+  expect(settings).toMatchObject({
+    tools: ['pi', 'codex'],
+    sampling: 'native',
+    resume: true,
+    maxCost: 0.5,
+    price: { input: 1, output: 2 },
+  })
+  expect(settings.budget).toBeUndefined()
+})
+
+describe('the model source', () => {
+  const url = 'http://127.0.0.1:1/v1'
+  it.each([
+    [{ OPENCODE_API_KEY: 'zen' }, { url: 'https://opencode.ai/zen/v1', apiKey: 'zen' }],
+    [
+      { OPENCODE_API_KEY: 'zen', LAB_UPSTREAM: url },
+      { url, apiKey: 'zen' },
+    ],
+    [
+      { OPENCODE_API_KEY: 'zen', LAB_UPSTREAM: url, LAB_API_KEY: 'own' },
+      { url, apiKey: 'own' },
+    ],
+    [{ LAB_UPSTREAM: url }, { url }],
+  ])('%j', (env, source) => {
+    expect(load(env).source).toEqual({ kind: 'upstream', ...source })
+  })
+
+  it('never sends LAB_API_KEY to an endpoint that the user did not name', () => {
+    expect(() => load({ LAB_API_KEY: 'own', OPENCODE_API_KEY: 'zen' })).toThrow(
+      'LAB_API_KEY is set but LAB_UPSTREAM is not',
+    )
+  })
+})
+
+it.each([
+  [{ LAB_ATTEMPTS: '0' }, {}, 'LAB_ATTEMPTS must be a whole number of 1 or more, but it is "0".'],
+  [{ LAB_MAX_COST: '1,5' }, {}, 'LAB_MAX_COST must be a number of dollars above 0, such as 2.5, but it is "1,5".'],
+  [{ LAB_RUNTIME: 'lxc' }, {}, 'LAB_RUNTIME must be one of docker, podman, local, but it is "lxc".'],
+  [{ LAB_UPSTREAM: 'localhost:8080' }, {}, 'LAB_UPSTREAM must be an http or https URL'],
+  [{ LAB_API_KEY: 'top secret' }, {}, /^LAB_API_KEY must be a key without spaces or unusual characters\.$/],
+  [{}, { flags: { maxTurns: 'x' } }, '--max-turns must be a whole number'],
+  [{}, { options: { trials: 1.5 } }, 'The option "trials" must be a whole number'],
+  [{}, { options: { atempts: 1 } }, 'There is no option "atempts". Did you mean "attempts"?'],
+])('names a bad setting: %j %j', (env, more, message) => {
+  expect(() => load(env, more)).toThrow(message)
+})
