@@ -29,6 +29,6 @@ export const configuredOptions: () => Promise<LabOptions | undefined> = once(asy
 })
 
 /** The settings that a Vitest run in this folder would have, with the command's flags on top. */
-export async function cliSettings(flags: SettingsInput['flags'] = {}): Promise<Settings> {
-  return loadSettings({ cwd: process.cwd(), options: await configuredOptions(), flags })
+export async function cliSettings(flags: SettingsInput['flags'] = {}, defaults: LabOptions = {}): Promise<Settings> {
+  return loadSettings({ cwd: process.cwd(), options: { ...defaults, ...(await configuredOptions()) }, flags })
 }

@@ -13,7 +13,7 @@ export async function startProxy(options: ProxyOptions): Promise<StartedProxy> {
   const session = new Session(options)
   const connections = new Set<Duplex>()
   const inFlight = new Map<Exchange, Promise<unknown>>()
-  let seq = 0
+  let seq = options.afterSeq ?? 0
   let closing: Promise<ProxySummary> | undefined
 
   // An idle connection stays open: closing it could race with an agent's next call, after a long tool run.

@@ -47,6 +47,8 @@ export interface ProxyOptions {
   model: string
   sampling: 'greedy' | 'native'
   traceDir: string
+  /** The last `seq` of a trace that is in the folder already. */
+  afterSeq?: number
   /** The token that clients must send. Without one, any is accepted. */
   token?: string
   /** Values to scrub from everything written and from everything passed to the client. */
