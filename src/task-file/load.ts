@@ -1,5 +1,6 @@
 import type { ScriptedPrompt } from '../proxy/scripted/script.ts'
 import { scrubText } from '../proxy/scrub.ts'
+import { plainLine } from '../results/plain-text.ts'
 import { bareScenario } from '../scenario/discover.ts'
 import type { Scenario } from '../scenario/scenario.ts'
 import type { Settings } from '../settings/settings.ts'
@@ -12,6 +13,7 @@ import type { HarnessTask, Task, TaskFile } from './types.ts'
 /** One scenario for each task of an ot-bench file. */
 export async function loadTaskFile(path: string, settings: Settings): Promise<Scenario[]> {
   const file = await readTaskFile(path, { cwd: settings.root, env: process.env })
+  for (const warning of file.warnings) process.stderr.write(`${plainLine(warning)}\n`)
   return file.tasks.map((task) => scenarioOf(task, file, settings))
 }
 

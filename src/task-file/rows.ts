@@ -12,8 +12,11 @@ export function withheldFrom(row: string): string | undefined {
 
 /** The built-in runner, named for the task's type, then each agent that was named, with and without the servers. */
 export function rowsOf(task: Task, selected: Tool[], { tools: named }: Settings): Tool[] {
-  const agents = named ? selected.filter(({ name }) => name !== task.type) : []
-  const compared = task.type === 'harness' && task.servers.length > 0
+  // Controls act on a work tree, which a task does not have.
+  const agents = selected.filter(
+    ({ name, manifest }) => named && task.type === 'harness' && name !== task.type && !manifest.control,
+  )
+  const compared = task.servers.length > 0
   return [
     builtIn(task),
     ...agents.flatMap((agent) =>
@@ -23,8 +26,6 @@ export function rowsOf(task: Task, selected: Tool[], { tools: named }: Settings)
 }
 
 export function obstacleOf(task: Task, { name, manifest }: Tool): string | undefined {
-  if (name === task.type) return undefined
-  if (task.type === 'direct') return 'A direct task calls its tool with no agent.'
   if (task.servers.length > 0 && !manifest.mcp) return `${name} cannot attach MCP servers: its tool.json lacks "mcp".`
   return undefined
 }
