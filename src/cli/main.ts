@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander'
 import { LabError } from '../errors.ts'
 
 const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
+  run: () => import('./run.ts'),
   report: () => import('./report.ts'),
   show: () => import('./show.ts'),
   baseline: () => import('./baseline.ts'),

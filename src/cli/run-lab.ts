@@ -1,6 +1,8 @@
 import type { Result } from '../results/schema.ts'
+import { discoverTools, selectTools } from '../tool/discover.ts'
 import { type Invocation, RESULT_ARTIFACT } from '../vitest/provided.ts'
 import { cliSettings, configuredOptions } from './context.ts'
+import { resolveScenarios } from './scenario-names.ts'
 
 export interface LabRun {
   exitCode: number
@@ -13,8 +15,7 @@ export async function runLab({
   vitestArgs = [],
   ...invocation
 }: Invocation & { vitestArgs?: string[] }): Promise<LabRun> {
-  // A bad setting is reported here, by its flag's name, not as a failure of Vitest to start.
-  await cliSettings(invocation.flags)
+  const flags = { ...invocation.flags, scenarios: await checkSelection(invocation) }
   const { parseCLI, startVitest } = await import('vitest/node')
   const { options } = parseCLI(['vitest', 'run', '--project=lab', ...vitestArgs])
   const fallback = (await configuredOptions()) ? undefined : [(await import('../vitest/project.ts')).labProject()]
@@ -22,7 +23,7 @@ export async function runLab({
     'test',
     [],
     { ...options, watch: false, ...(fallback && { config: false }) },
-    { test: { provide: { agentLabInvocation: invocation }, ...(fallback && { projects: fallback }) } },
+    { test: { provide: { agentLabInvocation: { ...invocation, flags } }, ...(fallback && { projects: fallback }) } },
   )
   const tests = vitest.state.getTestModules().flatMap((module) => [...module.children.allTests()])
   const results = tests
@@ -30,4 +31,11 @@ export async function runLab({
     .flatMap((artifact) => (artifact.type === RESULT_ARTIFACT ? artifact.result : []))
   await vitest.close()
   return { exitCode: Number(process.exitCode ?? 0), results }
+}
+
+/** A bad setting or name is reported here, as bad input, not as a failure of Vitest. Gives the scenarios' full names. */
+async function checkSelection({ flags, mode, selection }: Invocation): Promise<string[] | undefined> {
+  const settings = await cliSettings(flags)
+  if (!mode) selectTools(await discoverTools(settings), settings)
+  return selection ? settings.scenarios : resolveScenarios(settings)
 }

@@ -52,40 +52,46 @@ const argv = fromText(
   z.array(z.string(ARGV), ARGV).refine(([program]) => program, ARGV),
 )
 
-/** Each key is a plugin option, and in upper snake case after `LAB_` a variable. A message says what is expected. */
+/**
+ * Each key is a plugin option, in upper snake case after `LAB_` a variable, and in kebab case a flag, whose help is the
+ * description. A message says what is expected.
+ */
 export const settingsSchema = z.object({
-  root: text.optional(),
-  data: text.default('.lab'),
-  cache: text.optional(),
-  suite: text.optional(),
-  tools: list.optional(),
-  scenarios: list.optional(),
-  upstream: z.url({ protocol: /^https?$/, error: 'an http or https URL, such as http://127.0.0.1:8080/v1' }).optional(),
+  root: text.optional().describe('the folder that holds scenarios/ and tools/'),
+  data: text.default('.lab').describe('where results go'),
+  cache: text.optional().describe('where the local runtime installs agents'),
+  suite: text.optional().describe('the scenarios in scenarios/<suite>/, with results kept apart'),
+  tools: list.optional().describe('comma-separated names of tools'),
+  scenarios: list.optional().describe('comma-separated names of scenarios'),
+  upstream: z
+    .url({ protocol: /^https?$/, error: 'an http or https URL, such as http://127.0.0.1:8080/v1' })
+    .optional()
+    .describe('the URL of an OpenAI-compatible endpoint'),
   apiKey: z
     .string()
     .regex(/^[!-~]+$/, 'a key without spaces or unusual characters')
     .optional(),
-  model: text.optional(),
-  sampling: oneOf('greedy', 'native').default('greedy'),
-  price: rates.optional(),
-  priceAs: text.optional(),
-  replay: text.optional(),
-  resume: flag.default(false),
-  attempts: whole.default(3),
-  trials: whole.default(1),
-  concurrency: whole.default(3),
-  runtime: oneOf('docker', 'podman', 'local').optional(),
-  buildNetwork: text.optional(),
-  maxTurns: whole.default(12),
-  attemptTimeout: seconds.default(900),
-  checkTimeout: seconds.default(900),
-  maxWait: seconds.default(120),
-  maxTokens: whole.optional(),
-  maxCost: dollars.optional(),
-  budget: dollars.optional(),
-  memoryMb: whole.default(4096),
-  allow: list.optional(),
-  review: oneOf('scripted').optional(),
-  transport: oneOf('http', 'mcp').default('http'),
-  candidate: argv.optional(),
+  model: text.optional().describe('the model that the proxy puts on every call'),
+  sampling: oneOf('greedy', 'native').default('greedy').describe("greedy, or native for each agent's own"),
+  price: rates.optional().describe('dollars per million tokens: input=X,output=Y'),
+  priceAs: text.optional().describe('price the model as this one'),
+  replay: text.optional().describe('a folder of recordings that stand in for the model'),
+  resume: flag.default(false).describe('run only what is missing or errored'),
+  attempts: whole.default(3).describe('tries for each case, stopping at the first pass'),
+  trials: whole.default(1).describe('independent repeats of each case'),
+  concurrency: whole.default(3).describe('the most cases that run at once'),
+  runtime: oneOf('docker', 'podman', 'local').optional().describe('docker, podman or local'),
+  buildNetwork: text.optional().describe('the network for image builds, such as host'),
+  maxTurns: whole.default(12).describe('model turns for each attempt'),
+  attemptTimeout: seconds.default(900).describe('seconds for the agent; 0 for no limit'),
+  checkTimeout: seconds.default(900).describe('seconds for a checker; 0 for no limit'),
+  maxWait: seconds.default(120).describe('seconds that a call may wait out 429 and 5xx replies'),
+  maxTokens: whole.optional().describe('tokens for each attempt'),
+  maxCost: dollars.optional().describe('dollars for each attempt'),
+  budget: dollars.optional().describe('dollars for the whole sweep'),
+  memoryMb: whole.default(4096).describe("a container's memory limit"),
+  allow: list.optional().describe('what contract scenarios may grant'),
+  review: oneOf('scripted').optional().describe('scripted, to opt in to the review of contract scenarios'),
+  transport: oneOf('http', 'mcp').default('http').describe("http or mcp: the way to a contract scenario's service"),
+  candidate: argv.optional().describe('a program that speaks JSON lines, as a JSON array'),
 })

@@ -39,6 +39,10 @@ export function variableOf(key: string): string {
   return `LAB_${key.replace(/[A-Z]/g, '_$&').toUpperCase()}`
 }
 
+export function flagOf(key: string): string {
+  return `--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`
+}
+
 /** A flag beats a variable, which beats `.env`, which beats an option. An empty variable counts as unset. */
 export function loadSettings({ cwd, options = {}, env = process.env, flags = {} }: SettingsInput): Settings {
   const file = readDotEnv(cwd)
@@ -75,7 +79,7 @@ function parse(
 
   const given = keys.flatMap((key) => {
     const layers = [
-      { key, name: `--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`, value: flags[key] },
+      { key, name: flagOf(key), value: flags[key] },
       { key, name: variableOf(key), value: variable(variableOf(key)) },
       { key, name: `The option "${key}"`, value: options[key] },
     ]

@@ -1,0 +1,45 @@
+import { codeOf, LabError } from '../errors.ts'
+import { packageRoot } from '../package-root.ts'
+import { discoverScenarios } from '../scenario/discover.ts'
+import type { Settings } from '../settings/settings.ts'
+import { suggest } from '../suggest.ts'
+
+/** A scenario's id is known without running its module. */
+async function idsOf(settings: Settings): Promise<string[]> {
+  return (await discoverScenarios(settings, async () => ({}))).map(({ id }) => id)
+}
+
+async function idsOrNone(settings: Settings): Promise<string[]> {
+  return idsOf(settings).catch((error: unknown) => {
+    if (['NO_SCENARIOS', 'UNKNOWN_SCENARIO', 'UNKNOWN_SUITE'].includes(codeOf(error) ?? '')) return []
+    throw error
+  })
+}
+
+/**
+ * The full names of the selected scenarios. A part of a name, such as `bugfix` or `03`, stands for the one scenario
+ * that has it: of the project's if any has, else of the shipped ones. Throws if there is nothing to run.
+ */
+export async function resolveScenarios(settings: Settings): Promise<string[] | undefined> {
+  const { scenarios: names } = settings
+  if (!names) return void (await idsOf(settings))
+  if ((await idsOrNone(settings)).length > 0) return names
+
+  const everything = { ...settings, scenarios: undefined }
+  const [own, shipped] = await Promise.all([idsOrNone(everything), idsOrNone({ ...everything, root: packageRoot })])
+  const resolve = async (name: string): Promise<string> => {
+    if ((await idsOrNone({ ...settings, scenarios: [name] })).length > 0) return name
+    const holding = (ids: string[]): string[] => ids.filter((id) => id.toLowerCase().includes(name.toLowerCase()))
+    const [match, ...others] = holding(own).length > 0 ? holding(own) : holding(shipped)
+    if (match && others.length === 0) return match
+    if (match) {
+      const all = [match, ...others].join(', ')
+      throw new LabError('UNKNOWN_SCENARIO', `"${name}" could be any of ${all}. Give more of the name.`)
+    }
+    // A suite that does not exist is the better thing to report.
+    if (own.length + shipped.length === 0) await idsOf(everything)
+    const known = [...new Set([...own, ...shipped])]
+    throw new LabError('UNKNOWN_SCENARIO', `There is no scenario "${name}". ${suggest(name, known)}`)
+  }
+  return Promise.all(names.map(resolve))
+}

@@ -1,0 +1,35 @@
+import { type Command, Option } from 'commander'
+import { settingsSchema } from '../settings/schema.ts'
+import { flagOf, variableOf } from '../settings/settings.ts'
+
+/** The key has no flag, since a command line shows in the process list and the shell's history. */
+type Key = Exclude<keyof typeof settingsSchema.shape, 'apiKey'>
+
+/** As typed. The settings schema parses them. */
+export type SettingFlags = Partial<Record<Key, string | boolean | string[]>>
+
+export const SETTING_KEYS = Object.keys(settingsSchema.shape).filter((key) => key !== 'apiKey') as Key[]
+
+/** Adds a flag for each of these settings. One that takes a list may be repeated. */
+export function withSettings(command: Command, keys: readonly Key[] = SETTING_KEYS): Command {
+  for (const key of keys) {
+    const schema = settingsSchema.shape[key]
+    const fallback = schema.safeParse(undefined).data
+    const add = (option: Option): Command => command.addOption(option.helpGroup('Settings:'))
+    const help = (note = ''): string => `${schema.description ?? ''} (${variableOf(key)}${note})`.trim()
+    if (typeof fallback === 'boolean') {
+      add(new Option(flagOf(key), help()))
+      add(new Option(flagOf(key).replace('--', '--no-')).hideHelp())
+      continue
+    }
+    const option = new Option(`${flagOf(key)} <value>`, help(fallback === undefined ? '' : `, default: ${fallback}`))
+    const isList = Array.isArray(schema.safeParse('a,b').data)
+    add(isList ? option.argParser((value, earlier?: string) => (earlier ? `${earlier},${value}` : value)) : option)
+  }
+  return command
+}
+
+/** The settings among a command's parsed options. */
+export function settingFlags(options: object): SettingFlags {
+  return Object.fromEntries(Object.entries(options).filter(([key]) => SETTING_KEYS.includes(key as Key)))
+}
