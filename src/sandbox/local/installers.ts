@@ -7,7 +7,8 @@ import type { ToolPackage } from '../types.ts'
 export const INSTALL_SCRIPTS: Record<ToolPackage['registry'], string> = {
   npm: 'npm install --global --prefix "$0" --ignore-scripts=false --no-audit --no-fund --no-update-notifier -- "$1@$2"',
   // The venv's own python and pip stay off the PATH: the agent's commands are to get the machine's.
-  pypi: `python3 -m venv "$0/venv"
+  // A venv links to the Python that made it, and the `python3` on the PATH goes with the sandbox.
+  pypi: `"$(python3 -Ic 'import os, sys; print(os.path.realpath(sys.executable))')" -m venv "$0/venv"
     "$0/venv/bin/python" -m pip install --disable-pip-version-check --no-input -- "$1==$2"
     mkdir "$0/bin"
     for program in "$0"/venv/bin/*; do
