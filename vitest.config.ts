@@ -6,7 +6,8 @@ import { labProject } from './src/config.ts'
 const onlyWhenAsked: Plugin = {
   name: 'unit-only-when-asked',
   configureVitest({ vitest, project }) {
-    if (vitest.config.testNamePattern && vitest.projects.length > 1) project.config.include = []
+    const { testNamePattern, tagsFilter } = vitest.config
+    if ((testNamePattern || tagsFilter) && vitest.projects.length > 1) project.config.include = []
   },
 }
 

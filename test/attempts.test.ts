@@ -124,7 +124,13 @@ describe('checkers', () => {
     const project = tempProject({ ...scenario('one', { check }), ...shellTool('right', SOLVE) })
     const { exitCode } = await project.vitest(['run'], { LAB_CHECK_TIMEOUT: '2' })
     expect(await project.results()).toMatchObject([
-      { status: 'errored', ending: 'checker', attempts: 0, check: reason, attempt_log: [{ counted: false }] },
+      {
+        status: 'errored',
+        ending: 'checker',
+        attempts: 0,
+        check: expect.stringMatching(reason),
+        attempt_log: [{ counted: false }],
+      },
     ])
     expect(exitCode).toBe(1)
   })
@@ -134,7 +140,7 @@ describe('checkers', () => {
     const project = tempProject({ ...scenario('one', { check }), ...shellTool('right', SOLVE) })
     await project.vitest(['run', '--retry=0'])
     const [result] = await project.results()
-    expect(result).toMatchObject({ status: 'failed', check: /did not end/ })
+    expect(result).toMatchObject({ status: 'failed', check: expect.stringMatching(/did not end/) })
     expect(readFileSync(join(result.dir, 'attempt-1/work/out.txt'), 'utf8')).toBe('done\n')
   })
 

@@ -41,7 +41,7 @@ describe("the provider's faults", () => {
     const { results, requests, project, output } = await sweep(() => refusal(status, error), {}, scenario('b'))
     expect(results).toMatchObject([
       { status: 'errored', ending, attempts: 0 },
-      { status: 'errored', ending, check: /sweep was stopped/ },
+      { status: 'errored', ending, check: expect.stringMatching(/sweep was stopped/) },
     ])
     expect(requests).toHaveLength(1)
     expect(project.filesHolding(KEY)).toEqual([])
@@ -55,7 +55,7 @@ describe("the provider's faults", () => {
         param: 'temperature',
       }),
     )
-    expect(results).toMatchObject([{ status: 'errored', check: /LAB_SAMPLING=native/ }])
+    expect(results).toMatchObject([{ status: 'errored', check: expect.stringMatching(/LAB_SAMPLING=native/) }])
   })
 
   it("waiting out a 429 is not the agent's time", async () => {
@@ -95,7 +95,9 @@ describe("the agent's limits", () => {
     ['cost', { LAB_MAX_COST: '0.25', LAB_PRICE: 'input=1000,output=0' }, 3],
   ])('%s: stopped, graded and counted', async (limit, env, calls) => {
     const { results, requests } = await sweep(() => bash('true'), { ...env, LAB_ATTEMPTS: '2' })
-    expect(results).toMatchObject([{ status: 'failed', ending: limit, stop: limit, attempts: 2, check: /out\.txt/ }])
+    expect(results).toMatchObject([
+      { status: 'failed', ending: limit, stop: limit, attempts: 2, check: expect.stringMatching(/out\.txt/) },
+    ])
     expect(requests).toHaveLength(2 * calls)
   })
 

@@ -76,7 +76,7 @@ describe('regrade', () => {
     expect(upper).toMatchObject({
       status: 'passed',
       attempts: 1,
-      earlier_verdicts: [{ status: 'failed', check: /out\.txt/ }],
+      earlier_verdicts: [{ status: 'failed', check: expect.stringMatching(/out\.txt/) }],
     })
     expect(upper.attempt_log.map(({ counted }) => counted)).toEqual([true, false])
     expect(exitCode).toBe(1)

@@ -22,6 +22,7 @@ export function labPlugin(options: LabOptions): Plugin {
       // Set here, not in the project's config, so that `--retry` wins on every version of Vitest.
       project.config.retry ??= settings.attempts - 1
       project.config.maxConcurrency = settings.concurrency
+      declareFilteredTags(vitest, project)
 
       const reporter = new LabReporter(project, settings, invocation)
       vitest.config.reporters.push(reporter)
@@ -37,6 +38,12 @@ function forVerifying(settings: Settings): Settings {
   const { maxCost, budget, ...rest } = settings
   const data = join(settings.data, '.verify')
   return { ...rest, data, source: { kind: 'scripted' }, model: 'scripted', attempts: 1, trials: 1, resume: false }
+}
+
+/** Vitest refuses to filter by a tag that no config declares, and a scenario's tags are only known once it loads. */
+function declareFilteredTags({ config }: Vitest, lab: TestProject): void {
+  const words = (config.tagsFilter ?? []).flatMap((filter) => filter.match(/[^\s()&|!]+/g) ?? [])
+  lab.config.tags = [...(lab.config.tags ?? []), ...words.map((name) => ({ name }))]
 }
 
 /** Vitest shards by file. Every shard gets the one file of the lab, which then skips the other shards' cases. */
