@@ -11,6 +11,8 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   export: () => import('./export.ts'),
   proxy: () => import('./proxy.ts'),
   verify: () => import('./verify.ts'),
+  replay: () => import('./replay.ts'),
+  record: () => import('./record.ts'),
   regrade: () => import('./regrade.ts'),
 }
 

@@ -28,6 +28,7 @@ export type HaltKind =
   | 'key-refused'
   | 'request-rejected'
   | 'diverged'
+  | 'timeout'
   | 'storage'
 
 /** Why the proxy will serve no more calls. The message names the cause and the fix. */

@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import type { Recording } from '../proxy/recorded/recording.ts'
 import { scrubText } from '../proxy/scrub.ts'
 import { analyseTrace } from '../results/analyse.ts'
 import { emptyOutcome } from '../results/build-result.ts'
@@ -25,6 +26,7 @@ export interface AttemptPlan extends Pair {
   dir: string
   grader: Grader
   cancel: AbortSignal
+  recording?: Recording
 }
 
 export interface FinishedAttempt {
@@ -36,10 +38,11 @@ export interface FinishedAttempt {
 
 /** One try: runs the agent, meters it, grades it, and lets the fault table decide what that means. Never rejects. */
 export async function runAttempt(sweep: Sweep, plan: AttemptPlan): Promise<FinishedAttempt> {
-  const { scenario, tool, info, dir, cancel } = plan
+  const { scenario, tool, info, dir, cancel, recording } = plan
+  const replay = recording && new (await import('./replay.ts')).Replay(recording, info, sweep.settings)
   const started = new Date()
   const scrub = (text: string): string => scrubText(text, sweep.settings.secrets)
-  const execution = await execute(sweep, { scenario, tool }, info.limits, dir, cancel)
+  const execution = await execute(sweep, { scenario, tool }, info.limits, dir, cancel, replay)
   const { run } = execution
   const exitCode = execution.end.ending === 'timeout' ? TIMEOUT_EXIT_CODE : (run?.exitCode ?? -1)
   const outcome: Outcome = { ...emptyOutcome(), ...execution.findings, exit_code: exitCode }
@@ -54,7 +57,7 @@ export async function runAttempt(sweep: Sweep, plan: AttemptPlan): Promise<Finis
       pricing,
       agentStartedAt: execution.startedAt,
     })
-    Object.assign(outcome, analysis.metrics)
+    Object.assign(outcome, analysis.metrics, replay && { cost: { usd: 0, source: 'none' } })
     if (run) {
       const start = await sweep.startTree(scenario)
       const answer = scrub(run.answer ?? analysis.answer ?? (analysis.metrics.requests > 0 ? '' : run.stdout))
@@ -77,7 +80,11 @@ export async function runAttempt(sweep: Sweep, plan: AttemptPlan): Promise<Finis
   const policy = FAULT_TABLE[end.ending]
   const graded = policy.verdict === 'graded' ? verdict : undefined
   const status = graded?.status ?? (policy.verdict === 'skipped' ? 'skipped' : 'errored')
-  const notes = [...(graded && end.cause ? [end.cause] : []), ...(run?.notes ?? [])].map(scrub)
+  const notes = [
+    ...(graded && end.cause ? [end.cause] : []),
+    ...(run?.notes ?? []),
+    ...(replay?.notes(status) ?? []),
+  ].map(scrub)
   const record: AttemptRecord = {
     ...outcome,
     ...verdict?.findings,

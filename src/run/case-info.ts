@@ -1,14 +1,12 @@
+import type { Recording } from '../proxy/recorded/recording.ts'
 import type { CaseInfo } from '../results/schema.ts'
 import type { Scenario } from '../scenario/scenario.ts'
 import type { Settings } from '../settings/settings.ts'
 import { digest, harnessFingerprint, scenarioFingerprint, toolFingerprint } from './fingerprint.ts'
 import { modelOf } from './model.ts'
-import type { Pair, Sweep } from './sweep.ts'
+import type { Sweep, Trial } from './sweep.ts'
 
-export interface Case extends Pair {
-  /** The scenario's id, with a suffix for the later cases of a hand-written suite. */
-  id: string
-  trial: number
+export interface Case extends Trial {
   attemptsMax: number
 }
 
@@ -23,10 +21,19 @@ function limitsOf({ limits }: Scenario, settings: Settings): CaseInfo['limits'] 
   }
 }
 
+/** A second attempt would get the same replies. A recording that reached a limit on spending ends there by itself. */
+function asRecorded(
+  { model, sampling, max_turns }: Recording,
+  { timeout_s }: CaseInfo['limits'],
+): Pick<CaseInfo, 'model' | 'sampling' | 'attempts_max' | 'limits'> {
+  return { model, sampling, attempts_max: 1, limits: { max_turns, timeout_s } }
+}
+
 /** All that is known of a case before it has a folder. */
 export async function describeCase(
   sweep: Sweep,
   { id, scenario, tool, trial, attemptsMax }: Case,
+  recording?: Recording,
 ): Promise<Omit<CaseInfo, 'timestamp'>> {
   const { settings } = sweep
   const { source, sampling, suite, allow, review, transport, memoryMb } = settings
@@ -42,8 +49,9 @@ export async function describeCase(
     runtime: tool.driver ? 'local' : (await sweep.runtime()).name,
     attempts_max: attemptsMax,
     limits: limitsOf(scenario, settings),
+    ...(recording && asRecorded(recording, limitsOf(scenario, settings))),
   }
-  const endpoint = source.kind === 'upstream' ? source.url : undefined
+  const endpoint = source.kind === 'upstream' ? source.url : recording?.calls
   const casePrint = digest([
     toolPrint,
     scenarioPrint,

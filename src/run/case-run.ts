@@ -1,4 +1,6 @@
 import { join } from 'node:path'
+import { messageOf } from '../errors.ts'
+import type { Recording } from '../proxy/recorded/recording.ts'
 import { buildResult } from '../results/build-result.ts'
 import type { AttemptRecord, CaseInfo, Result, Status } from '../results/schema.ts'
 import { createRunDir, writeAttempt } from '../results/store.ts'
@@ -36,9 +38,10 @@ export class CaseRun {
 
   async next(grader: Grader, cancel: AbortSignal): Promise<CaseStep> {
     const sweep = this.#sweep
-    const { scenario, tool, attemptsMax } = this.#case
+    const { scenario, tool } = this.#case
+    const { recording, unreadable } = await this.#recording()
     if (!this.#run) {
-      const described = await describeCase(sweep, this.#case)
+      const described = await describeCase(sweep, this.#case, recording)
       const finished = (await sweep.finished())?.(described)
       if (finished) return { result: finished, decided: true, stored: true }
       try {
@@ -51,8 +54,12 @@ export class CaseRun {
     }
     const { info } = this.#run
 
-    const problem = scenario.problem ?? tool.problem
+    const problem = scenario.problem ?? tool.problem ?? unreadable
     if (problem) return this.#unrun(info, 'errored', 'setup', problem)
+    const { source } = sweep.settings
+    if (source.kind === 'recorded' && !recording) {
+      return this.#unrun(info, 'skipped', 'skipped', `${source.dir} has no recording of this case.`)
+    }
     const obstacle = await sweep.obstacle(this.#case)
     if (obstacle) return this.#unrun(info, 'skipped', 'skipped', obstacle)
     if (sweep.stoppedBy) {
@@ -64,7 +71,16 @@ export class CaseRun {
     for (;;) {
       const number = this.#records.length + 1
       const dir = join(this.#run.dir, `attempt-${number}`)
-      const { record, end, error } = await runAttempt(sweep, { scenario, tool, info, number, dir, grader, cancel })
+      const { record, end, error } = await runAttempt(sweep, {
+        scenario,
+        tool,
+        info,
+        number,
+        dir,
+        grader,
+        cancel,
+        recording,
+      })
       await writeAttempt(dir, record).catch((fault: unknown) => {
         Object.assign(record, {
           status: 'errored',
@@ -78,13 +94,21 @@ export class CaseRun {
       if (policy.stopsSweep) sweep.stoppedBy ??= { ending: end.ending, cause: record.check }
       const counted = this.#records.filter((each) => each.counted).length
       if (policy.rerun && number - counted <= MAX_FREE_RERUNS && !sweep.stoppedBy) continue
-      const decided = record.status !== 'failed' || counted >= attemptsMax || cancel.aborted
+      const decided = record.status !== 'failed' || counted >= info.attempts_max || cancel.aborted
       return {
         result: buildResult(info, this.#records),
         decided,
         attemptDir: dir,
         error: record.ending === end.ending ? error : undefined,
       }
+    }
+  }
+
+  async #recording(): Promise<{ recording?: Recording; unreadable?: string }> {
+    try {
+      return { recording: await (await this.#sweep.recording(this.#case))?.() }
+    } catch (error) {
+      return { unreadable: messageOf(error) }
     }
   }
 

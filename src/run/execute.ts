@@ -1,17 +1,20 @@
 import { randomBytes } from 'node:crypto'
-import { mkdir } from 'node:fs/promises'
+import { mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { codeOf, messageOf } from '../errors.ts'
 import { startProxy } from '../proxy/proxy.ts'
 import type { Script } from '../proxy/scripted/script.ts'
+import { scrubText } from '../proxy/scrub.ts'
 import type { ProxySummary } from '../proxy/types.ts'
 import type { CaseInfo, Findings } from '../results/schema.ts'
 import type { Stage } from '../scenario/scenario.ts'
 import { localizeScript } from '../scenario/web-stage.ts'
 import { toolNamesOf } from '../tool/tool.ts'
+import { PROMPTS_FILE } from '../trace/read.ts'
 import type { AgentJob, AgentRun } from './agent-run.ts'
 import type { End, Ending } from './fault-table.ts'
 import { modelOptions } from './model.ts'
+import type { Replay } from './replay.ts'
 import { runAdapter } from './run-adapter.ts'
 import { StopWatch } from './stop-watch.ts'
 import type { Pair, Sweep } from './sweep.ts'
@@ -44,6 +47,7 @@ export async function execute(
   limits: CaseInfo['limits'],
   dir: string,
   cancel: AbortSignal,
+  replay?: Replay,
 ): Promise<Execution> {
   const { scenario, tool } = pair
   const { settings, budget } = sweep
@@ -55,6 +59,7 @@ export async function execute(
   let step: Ending = 'setup'
   try {
     await Promise.all([mkdir(traceDir, { recursive: true }), mkdir(workDir, { recursive: true })])
+    await writeFile(join(traceDir, PROMPTS_FILE), scrubText(`${scenario.prompts.join('\n\n')}\n`, settings.secrets))
     const start = await sweep.startTree(scenario)
     if (!tool.driver) await sweep.environment(tool)
 
@@ -66,7 +71,8 @@ export async function execute(
     let webOrigin: string | undefined
     const script = (): Script => localizeScript(scenario.script, webOrigin)
     const { options } = await modelOptions(settings, {
-      model: scenario.model,
+      model: replay?.model ?? scenario.model,
+      replay: replay?.source,
       script,
       names: toolNamesOf(tool),
       budget,
@@ -118,6 +124,7 @@ export async function execute(
     const summary = await proxy.close()
     execution.brokenStream = summary.brokenStream
     execution.end = watch.stoppedBy ?? naturalEnd(execution.run, summary, settings.memoryMb)
+    if (replay) execution.end = replay.endAfter(execution.end)
   } catch (error) {
     fault = endOf(error, step)
   }

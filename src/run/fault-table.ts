@@ -4,7 +4,6 @@ export type Ending =
   | HaltKind
   | 'completed'
   | 'crashed'
-  | 'timeout'
   | 'memory'
   | 'broken-stream'
   | 'setup'

@@ -1,3 +1,4 @@
+import { LabError } from '../errors.ts'
 import { memoize, once } from '../memoize.ts'
 import type { AgentToolNames, Script } from '../proxy/scripted/script.ts'
 import type { Budget, ModelSource, ProxyOptions } from '../proxy/types.ts'
@@ -11,6 +12,8 @@ export interface ModelUse {
   script?: () => Script
   names?: AgentToolNames
   budget?: Budget
+  /** In a replay: the attempt's recording, ready to play. */
+  replay?: ModelSource
 }
 
 type ModelOptions = Pick<ProxyOptions, 'source' | 'model' | 'sampling' | 'secrets' | 'price' | 'budget' | 'maxWaitMs'>
@@ -47,8 +50,8 @@ const pricings = memoize((settings: Settings) =>
 )
 
 /** `LAB_PRICE` and `LAB_PRICE_AS` speak of `LAB_MODEL` alone. */
-export function pricingOf(settings: Settings, model: string): Promise<Pricing | undefined> {
-  return pricings(settings)(model)
+export async function pricingOf(settings: Settings, model: string): Promise<Pricing | undefined> {
+  return settings.source.kind === 'recorded' ? undefined : pricings(settings)(model)
 }
 
 export function budgetOf({ budget }: Settings): Budget | undefined {
@@ -57,8 +60,13 @@ export function budgetOf({ budget }: Settings): Budget | undefined {
 
 async function sourceOf({ source }: Settings, use: ModelUse): Promise<ModelSource> {
   if (source.kind === 'upstream') return (await import('../proxy/upstream.ts')).upstreamSource(source)
+  if (source.kind === 'recorded') {
+    if (use.replay) return use.replay
+    throw new LabError('BAD_SETTING', 'Only the cases of a run can be replayed. Unset LAB_REPLAY.')
+  }
   const { scriptedSource } = await import('../proxy/scripted/source.ts')
   const { script = () => ({ prompts: [], plan: false }), names = { shell: [], plan: [], subagent: [] } } = use
+  if (names.shell.length > 0) (await import('../proxy/scripted/estimate.ts')).warmEstimator()
   const scripted = once(() => scriptedSource(script(), names))
   return { kind: 'scripted', complete: (request, call) => scripted().complete(request, call) }
 }

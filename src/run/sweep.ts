@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { LabError } from '../errors.ts'
 import { memoize, once } from '../memoize.ts'
+import type { Recording } from '../proxy/recorded/recording.ts'
 import type { Budget } from '../proxy/types.ts'
 import { openRuntime } from '../sandbox/runtime.ts'
 import type { Environment, Runtime, Sandbox } from '../sandbox/types.ts'
@@ -17,6 +18,13 @@ import { treeKb } from './tree-size.ts'
 export interface Pair {
   scenario: Scenario
   tool: Tool
+}
+
+/** One of a pair's cases. */
+export interface Trial extends Pair {
+  /** The scenario's id, with a suffix for the later cases of a hand-written suite. */
+  id: string
+  trial: number
 }
 
 export interface StartTree {
@@ -50,6 +58,17 @@ export class Sweep {
     this.settings.resume ? (await import('./resume.ts')).finishedCases(this.settings) : undefined,
   )
 
+  readonly #recordings = memoize(async (dir: string) =>
+    (await import('./recordings.ts')).recordingsIn(dir, this.settings.suite),
+  )
+
+  /** In a replay: what loads the case's recording, if it has one. */
+  async recording({ tool, id, trial }: Trial): Promise<(() => Promise<Recording>) | undefined> {
+    const { source, suite } = this.settings
+    if (source.kind !== 'recorded') return undefined
+    return (await this.#recordings(source.dir))({ tool: tool.name, scenario: id, suite, trial })
+  }
+
   readonly #base = once(async () => (await this.runtime()).prepare())
 
   /** A fresh sandbox on the base, for a scenario's own commands. */
@@ -81,7 +100,8 @@ export class Sweep {
   }
 
   /** Refuses settings that cannot be kept to, then builds what the pairs need. A failed build errors its own cases. */
-  async boot(pairs: readonly Pair[]): Promise<void> {
+  async boot(cases: readonly Trial[]): Promise<void> {
+    const pairs = await this.#playable(cases)
     const sound = pairs.filter(({ scenario, tool }) => !scenario.problem && !tool.problem)
     for (const scenario of new Set(sound.map((pair) => pair.scenario))) await this.#requirePrice(scenario)
     const tools = new Set<Tool>()
@@ -99,8 +119,17 @@ export class Sweep {
     await Promise.all(this.#scratch.map((dir) => rm(dir, { recursive: true, force: true })))
   }
 
+  async #playable(cases: readonly Trial[]): Promise<readonly Trial[]> {
+    const { source } = this.settings
+    if (source.kind !== 'recorded' || cases.length === 0) return cases
+    const found = await Promise.all(cases.map((each) => this.recording(each)))
+    if (!found.some(Boolean)) throw (await import('./recordings.ts')).noRecordings(source.dir)
+    return cases.filter((_, index) => found[index])
+  }
+
   async #requirePrice(scenario: Scenario): Promise<void> {
     const { settings } = this
+    if (settings.source.kind === 'recorded') return
     const ownLimit = settings.source.kind === 'upstream' && scenario.limits.maxCostUsd
     const limit =
       (settings.maxCost && 'LAB_MAX_COST') ||
@@ -116,7 +145,7 @@ export class Sweep {
 
   async #requireIsolation(): Promise<void> {
     const { source, runtime } = this.settings
-    if (source.kind !== 'upstream' || runtime === 'local' || (await this.runtime()).name !== 'local') return
+    if (source.kind === 'scripted' || runtime === 'local' || (await this.runtime()).name !== 'local') return
     throw new LabError(
       'NO_ISOLATION',
       'No container engine answers, and without one a real model would run commands on this machine as you. Start Docker or Podman, or accept that with LAB_RUNTIME=local.',

@@ -25,6 +25,8 @@ export interface LabOptions {
   priceAs?: string
   /** A folder of recordings or earlier results, whose replies stand in for the model. */
   replay?: string
+  /** Go on with a replay when a request's text is not as recorded. */
+  replayLoose?: boolean
   /** Keep the stored verdict of each case that already finished with the same fingerprint. */
   resume?: boolean
   /** Tries for each case, stopping at the first pass. Default: 3. `--retry=N` is N + 1, and wins. */

@@ -76,6 +76,7 @@ export const settingsSchema = z.object({
   price: rates.optional().describe('dollars per million tokens: input=X,output=Y'),
   priceAs: text.optional().describe('price the model as this one'),
   replay: text.optional().describe('a folder of recordings that stand in for the model'),
+  replayLoose: flag.default(false).describe("go on with a replay when a request's text is not as recorded"),
   resume: flag.default(false).describe('run only what is missing or errored'),
   attempts: whole.default(3).describe('tries for each case, stopping at the first pass'),
   trials: whole.default(1).describe('independent repeats of each case'),

@@ -16,7 +16,7 @@ it.each([
   ['host=3f2a9c81d0be', 'host=<id>'],
   ['in /tmp/lab-x7Yq2/work/a.txt.', 'in <tmp>/work/a.txt.'],
   ['/private/var/folders/zz/ab_c1/T/lab-1/work', '<tmp>/work'],
-  ['http://127.0.0.1:43211/v1 localhost:80', 'http://127.0.0.1:<port>/v1 localhost:<port>'],
+  ['http://127.0.0.1:43211/v1 localhost:80', 'http://<loopback>/v1 <loopback>'],
 ])('folds %s', (text, folded) => {
   expect(foldVolatile(text)).toBe(folded)
   expect(foldVolatile(folded)).toBe(folded)

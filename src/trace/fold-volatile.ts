@@ -10,20 +10,38 @@ const DATES = [
   String.raw`${DAY} ${MONTH},? \d{4}`,
 ].join('|')
 
-/** In order: a later pattern must not see the inside of what an earlier one folds. */
-const FOLDS: readonly (readonly [RegExp, string])[] = [
-  [/(?<![\w./-])(?:\/private)?(?:\/var\/folders\/[\w+-]+\/[\w+-]+\/T|(?:\/var)?\/tmp)\/[\w.+-]*\w/g, '<tmp>'],
-  [/\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/gi, '<id>'],
-  [new RegExp(String.raw`\b${WEEKDAY}(?:${DATES})(?:(?:T|,? | at | - )${CLOCK})?(?!\d)`, 'g'), '<date>'],
-  [/(\blocalhost|\b127\.0\.0\.1|\[::1\]):\d{2,5}\b/g, '$1:<port>'],
-  [/\b\d\d:\d\d:\d\d(?:\.\d{1,9})?\b/g, '<time>'],
-  [/\b\d{8}[_T-]\d{6}(?:_[0-9a-f]{4,16})?\b/g, '<id>'],
-  [/\b(?:call|toolu|msg|resp|req|ses|chatcmpl|fc)[_-](?=[a-z_]{0,64}[\dA-Z])\w{6,}/g, '<id>'],
-  [/\b(?=[a-f]{0,64}\d)(?=\d{0,64}[a-f])[0-9a-f]{12,}\b/g, '<id>'],
-  [/\b1\d{9}(?:\d{3})?\b/g, '<time>'],
+/** A pattern without flags or capturing groups, and what stands in for its matches. */
+export type Fold = readonly [pattern: RegExp, placeholder: string]
+
+/** Of two that match at the same place, the first wins. */
+export const VOLATILE: readonly Fold[] = [
+  [/(?<![\w./-])(?:\/private)?(?:\/var\/folders\/[\w+-]+\/[\w+-]+\/T|(?:\/var)?\/tmp)\/[\w.+-]*\w/, '<tmp>'],
+  [/\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b/, '<id>'],
+  [new RegExp(String.raw`\b${WEEKDAY}(?:${DATES})(?:(?:T|,? | at | - )${CLOCK})?(?!\d)`), '<date>'],
+  [/(?:\blocalhost|\b127\.0\.0\.1|\[::1\]):\d{2,5}\b/, '<loopback>'],
+  [/\b\d\d:\d\d:\d\d(?:\.\d{1,9})?\b/, '<time>'],
+  [/\b\d{8}[_T-]\d{6}(?:_[0-9a-f]{4,16})?\b/, '<id>'],
+  [/\b(?:call|toolu|msg|resp|req|ses|chatcmpl|fc)[_-](?=[a-z_]{0,64}[\dA-Z])\w{6,}/, '<id>'],
+  [/\b(?=[a-f]{0,64}\d)(?=\d{0,64}[a-f])[0-9a-f]{12,}\b/, '<id>'],
+  [/\b1\d{9}(?:\d{3})?\b/, '<time>'],
 ]
+
+/** Makes a function that applies the folds in one pass. `seen` is told each value that goes, from left to right. */
+export function folderOf(
+  folds: readonly Fold[],
+): (text: string, seen?: (value: string, placeholder: string) => void) => string {
+  const any = new RegExp(folds.map(([pattern]) => `(${pattern.source})`).join('|'), 'g')
+  return (text, seen) =>
+    text.replace(any, (value, ...groups: unknown[]) => {
+      const placeholder = folds[groups.indexOf(value)]?.[1] ?? value
+      seen?.(value, placeholder)
+      return placeholder
+    })
+}
+
+const fold = folderOf(VOLATILE)
 
 /** Puts placeholders for what differs between two runs of the same thing: dates, ids, temporary folders and ports. */
 export function foldVolatile(text: string): string {
-  return FOLDS.reduce((folded, [pattern, placeholder]) => folded.replace(pattern, placeholder), text)
+  return fold(text)
 }

@@ -4,6 +4,9 @@ import { createInterface } from 'node:readline'
 import { LabError } from '../errors.ts'
 import type { LatencyRow, ReplyRow, RequestRow, UsageRow, WebRow } from './rows.ts'
 
+/** The scenario's prompts as they were, to tell them from what an agent adds. */
+export const PROMPTS_FILE = 'prompts.txt'
+
 /** An attempt's records. The proxy's rows are in order of `seq`. */
 export interface Trace {
   requests: RequestRow[]

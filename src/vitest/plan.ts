@@ -26,7 +26,7 @@ export interface Block {
 }
 
 export async function planBlocks(
-  { settings, selection, mode, reorder }: LabContext,
+  { settings, selection, mode, reorder, onlyRecorded }: LabContext,
   importModule: ImportModule,
 ): Promise<Block[]> {
   const [catalog, found] = await Promise.all([
@@ -37,8 +37,8 @@ export async function planBlocks(
   if (mode === 'regrade') return regradeBlocks(scenarios, catalog, settings)
   if (mode === 'verify') return (await Promise.all(scenarios.map((scenario) => verifyBlocks(scenario, catalog)))).flat()
 
-  const selected = selectTools(catalog, settings)
-  const blocks = scenarios.flatMap((scenario) => {
+  const selected = onlyRecorded && !settings.tools ? catalog.all : selectTools(catalog, settings)
+  const all = scenarios.flatMap((scenario) => {
     const tools = scenario.rows?.(selected, settings) ?? selected
     return Array.from({ length: tools.length > 0 ? settings.trials : 0 }, (_, index) => ({
       scenario,
@@ -47,6 +47,7 @@ export async function planBlocks(
       label: settings.trials > 1 ? `trial ${index + 1}` : undefined,
     }))
   })
+  const blocks = onlyRecorded ? await recordedBlocks(all, settings) : all
   return reorder && settings.concurrency > 1 ? longestFirst(blocks, await readTimings(settings)) : blocks
 }
 
@@ -72,6 +73,20 @@ async function verifyBlocks(scenario: Scenario, catalog: Catalog): Promise<Block
   const reasonOf = ({ files }: Tool): string => /^# reason:(.*)$/m.exec(files?.['adapter.sh'] ?? '')?.[1]?.trim() ?? ''
   const mustFail = new Map(wrong.map((tool) => [tool.name, reasonOf(tool)]))
   return [{ scenario, trial: 1, tools: [reference, ...(await scripts('right')), ...wrong], mustFail }]
+}
+
+async function recordedBlocks(blocks: Block[], { source, suite }: Settings): Promise<Block[]> {
+  if (source.kind !== 'recorded') return blocks
+  const { noRecordings, recordingsIn } = await import('../run/recordings.ts')
+  const find = recordingsIn(source.dir, suite)
+  const kept: Block[] = []
+  for (const block of blocks) {
+    const key = { scenario: block.scenario.id, suite, trial: block.trial }
+    const found = await Promise.all(block.tools.map(({ name }) => find({ ...key, tool: name })))
+    if (found.some(Boolean)) kept.push({ ...block, tools: block.tools.filter((_, index) => found[index]) })
+  }
+  if (kept.length > 0) return kept
+  throw noRecordings(source.dir)
 }
 
 async function regradeBlocks(scenarios: Scenario[], catalog: Catalog, settings: Settings): Promise<Block[]> {

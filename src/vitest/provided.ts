@@ -8,6 +8,8 @@ export interface Invocation {
   selection?: { taskFiles: string[]; scenarios?: string[] }
   /** `verify` runs each scenario's controls; `regrade` grades stored work trees. */
   mode?: 'verify' | 'regrade'
+  /** In a replay, leave out the cases that have no recording, where they would be skipped. */
+  onlyRecorded?: boolean
 }
 
 /** What the plugin hands to the worker. */
@@ -45,3 +47,6 @@ declare module 'vitest' {
     }
   }
 }
+
+/** The note on a case that a shard skips. */
+export const OTHER_SHARD = 'in another shard'

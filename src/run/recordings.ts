@@ -1,0 +1,77 @@
+import { existsSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import { LabError, messageOf } from '../errors.ts'
+import { once } from '../memoize.ts'
+import { callsOfTrace } from '../proxy/recorded/from-trace.ts'
+import { RECORDING_VERSION, type Recording, recordingSchema } from '../proxy/recorded/recording.ts'
+import { newestFirst } from '../results/latest.ts'
+import { pairDirOf, traceDirOf } from '../results/layout.ts'
+import { type AttemptRecord, type CaseInfo, resultSchema, SCHEMA_VERSION } from '../results/schema.ts'
+import { readResults, type StoredResult } from '../results/store.ts'
+import { parseVersioned } from '../results/versioned.ts'
+import { readText } from '../text.ts'
+
+export type RecordingKey = Pick<CaseInfo, 'tool' | 'scenario' | 'suite' | 'trial'>
+
+/** A way to load a case's recording, if the folder has one. */
+export type Recordings = (key: RecordingKey) => Promise<(() => Promise<Recording>) | undefined>
+
+export function recordingPath(dir: string, key: RecordingKey): string {
+  return `${pairDirOf(dir, key)}${key.trial > 1 ? `.trial-${key.trial}` : ''}.json`
+}
+
+/** The attempt that a recording is made of: the last that was graded, or the one with this number. */
+export function replayable({ source, attempt_log }: StoredResult, number?: number): AttemptRecord | undefined {
+  if (source === 'recorded') return undefined
+  return attempt_log.findLast((attempt) => attempt.counted && attempt.number === (number ?? attempt.number))
+}
+
+export async function recordingOf(run: StoredResult, attempt: AttemptRecord): Promise<Recording> {
+  const { tool, version, scenario, model, sampling, runtime, limits } = run
+  return {
+    schema_version: RECORDING_VERSION,
+    ...{ tool, version, scenario, model, sampling, runtime, max_turns: limits.max_turns },
+    status: attempt.status === 'passed' ? 'passed' : 'failed',
+    ending: attempt.ending,
+    calls: await callsOfTrace(traceDirOf(run.dir, attempt.number)),
+  }
+}
+
+/** `dir` holds saved recordings or stored results, or is the folder of one run or of one attempt. */
+export function recordingsIn(dir: string, suite: string | undefined): Recordings {
+  const number = Number(/^attempt-(\d+)$/.exec(basename(dir))?.[1]) || undefined
+  const runs = once(async (): Promise<StoredResult[]> => {
+    if (!existsSync(dir)) {
+      throw new LabError('NO_RECORDINGS', `There is no folder ${dir} to replay. Check LAB_REPLAY.`)
+    }
+    const runDir = number ? dirname(dir) : dir
+    const path = join(runDir, 'result.json')
+    if (!existsSync(path)) return (await readResults(dir, { suite })).results.sort(newestFirst)
+    return [{ ...(await readFile(path, (text) => parseVersioned(text, resultSchema, SCHEMA_VERSION))), dir: runDir }]
+  })
+  return async (key) => {
+    const path = recordingPath(dir, key)
+    if (existsSync(path))
+      return () => readFile(path, (text) => parseVersioned(text, recordingSchema, RECORDING_VERSION))
+    for (const run of await runs()) {
+      const attempt = recordingPath(dir, run) === path && replayable(run, number)
+      if (attempt) return () => recordingOf(run, attempt)
+    }
+    return undefined
+  }
+}
+
+export function noRecordings(dir: string): LabError {
+  return new LabError(
+    'NO_RECORDINGS',
+    `${dir} has no recording and no graded run of a selected case. Run the cases first, or name another folder.`,
+  )
+}
+
+async function readFile<T>(path: string, parse: (text: string) => T): Promise<T> {
+  try {
+    return parse(await readText(path))
+  } catch (error) {
+    throw new LabError('BAD_RECORDING', `${path} cannot be replayed: ${messageOf(error)}. Record the case again.`)
+  }
+}
