@@ -1,6 +1,6 @@
 import { scaleLinear } from 'd3-scale'
 import { plainLine } from '../src/results/plain-text.ts'
-import { PHASES, type Phase, type Timeline } from './timeline.ts'
+import { PHASES, type Phase, phasesIn, secondsOf, type Timeline } from './timeline.ts'
 
 const WIDTH = 640
 const LABELS = 270
@@ -22,10 +22,9 @@ export function timelinePicture({ rows, totalMs }: Timeline): string {
   const shown = hidden > 0 ? [{ label: `(${hidden} earlier rows left out)`, bars: [] }, ...rows.slice(hidden)] : rows
   const x = scaleLinear([0, Math.max(totalMs, 1)], [LABELS, WIDTH - 24])
   const bottom = TOP + shown.length * ROW
-  const phases = [...new Set(shown.flatMap(({ bars }) => bars.map(({ phase }) => phase)))]
   const parts = [
     `<rect width="100%" height="100%" rx="8" fill="#1b1f2a"/>`,
-    ...phases.flatMap((phase, index) => [
+    ...phasesIn(shown).flatMap((phase, index) => [
       box(12 + index * 122, 12, 10, phase),
       text(26 + index * 122, 21, PHASES[phase]),
     ]),
@@ -33,7 +32,7 @@ export function timelinePicture({ rows, totalMs }: Timeline): string {
       .ticks(5)
       .flatMap((tick) => [
         `<path d="M${x(tick).toFixed(1)} ${TOP - 4}V${bottom}" stroke="#343b4d"/>`,
-        text(x(tick), bottom + 14, `${Number((tick / 1000).toPrecision(6))} s`, 'middle'),
+        text(x(tick), bottom + 14, secondsOf(tick), 'middle'),
       ]),
     ...shown.flatMap(({ label, bars }, index) => [
       text(12, TOP + index * ROW + 9, plainLine(label, 38)),

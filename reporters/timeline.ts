@@ -32,6 +32,15 @@ export interface Timeline {
   totalMs: number
 }
 
+export function phasesIn(rows: readonly TimelineRow[]): Phase[] {
+  return [...new Set(rows.flatMap(({ bars }) => bars.map(({ phase }) => phase)))]
+}
+
+/** The label of a tick on the time axis. */
+export function secondsOf(ms: number): string {
+  return `${Number((ms / 1000).toPrecision(6))} s`
+}
+
 type Times = Pick<AttemptRecord, 'startup_ms' | 'wall_ms' | 'wait_ms'>
 
 /** A row for each model call. The proxy sees only the calls, so the gap after a turn is taken to be its tools. */

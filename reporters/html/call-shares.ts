@@ -1,4 +1,4 @@
-import { memoize } from '../../src/memoize.ts'
+import { createHash } from 'node:crypto'
 import { estimateRequest } from '../../src/trace/estimate-tokens.ts'
 import type { UsageRow } from '../../src/trace/rows.ts'
 import type { ChatRequest } from '../../src/wire/chat.ts'
@@ -11,20 +11,23 @@ const PART_OF_ROLE = new Map<string, Part>([
   ['tool', 'output'],
 ])
 
-export type ShareCall = (body: ChatRequest | undefined, usage: UsageRow | undefined) => Shares | undefined
+/** By a hash of the content: every call repeats most of the one before. */
+const estimates = new Map<string, number>()
 
-/** Splits a call's metered tokens by estimating each part of its request. What calls repeat is estimated once. */
-export function callSharer(): ShareCall {
-  const overhead = estimateRequest(EMPTY)
-  const estimateJson = memoize((json: string) => estimateRequest({ ...EMPTY, ...JSON.parse(json) }) - overhead)
-  const estimate = (fields: Partial<ChatRequest>): number => estimateJson(JSON.stringify(fields))
-  return (body = EMPTY, usage) => {
-    if (usage?.prompt_tokens === undefined) return undefined
-    const weights = sharesFrom(() => 0)
-    weights.schemas = estimate({ tools: body.tools, response_format: body.response_format })
-    for (const message of body.messages) {
-      weights[PART_OF_ROLE.get(message.role) ?? 'history'] += estimate({ messages: [message] })
-    }
-    return { ...scaleShares(weights, usage.prompt_tokens), completion: usage.completion_tokens ?? 0 }
+function estimate(fields: Partial<ChatRequest>): number {
+  const key = createHash('sha256').update(JSON.stringify(fields)).digest('base64')
+  const tokens = estimates.get(key) ?? estimateRequest({ ...EMPTY, ...fields }) - estimateRequest(EMPTY)
+  estimates.set(key, tokens)
+  return tokens
+}
+
+/** Splits a call's metered tokens by estimating each part of its request. Undefined when its usage is unknown. */
+export function callShares(body: ChatRequest | undefined, usage: UsageRow | undefined): Shares | undefined {
+  if (usage?.prompt_tokens === undefined) return undefined
+  const weights = sharesFrom(() => 0)
+  weights.schemas = estimate({ tools: body?.tools, response_format: body?.response_format })
+  for (const message of body?.messages ?? []) {
+    weights[PART_OF_ROLE.get(message.role) ?? 'history'] += estimate({ messages: [message] })
   }
+  return { ...scaleShares(weights, usage.prompt_tokens), completion: usage.completion_tokens ?? 0 }
 }

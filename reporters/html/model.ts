@@ -18,17 +18,20 @@ export interface Report {
 export interface Board extends Section {
   /** `tables` with every column. */
   fullTables: Table[]
+  source: Result['source']
   ranked: boolean
   counts: Row['counts']
   scenarios: string[]
   entrants: Entrant[]
 }
 
-type Standing = 'tool' | 'labels' | 'comparable' | 'counts' | 'out_of' | 'tokens' | 'tokens_quality' | 'cost'
+type Standing = 'tool' | 'labels' | 'counts' | 'out_of' | 'first_try' | 'tokens' | 'tokens_quality' | 'cost'
 
 export interface Entrant extends Pick<Row, Standing> {
   /** Its name with its marks, as in the tables. */
   label: string
+  /** Of its first tries, where a model was sampled. */
+  interval?: [low: number, high: number]
   /** Add up to `tokens`. */
   shares: Shares
   cases: Case[]
@@ -38,6 +41,8 @@ export interface Entrant extends Pick<Row, Standing> {
 export type State = Status | 'judged' | 'ungraded'
 
 export interface Case extends Pick<Result, 'scenario' | 'trial' | 'trials' | 'check' | 'version' | 'runtime'> {
+  /** Its folder, below the data folder. */
+  id: string
   state: State
   /** Over its counted attempts. */
   spend: Pick<Spend, 'tokens' | 'tokens_quality' | 'cost'>
@@ -48,7 +53,7 @@ export interface Attempt {
   /** Its folder, below the data folder. */
   id: string
   state: State
-  record: AttemptRecord
+  record: Omit<AttemptRecord, 'answer'>
   /** Add up to the record's tokens. */
   shares: Shares
   /** The pack that holds its `Detail`, or why there is none. */
@@ -63,9 +68,10 @@ export interface Detail {
   /** What the calls' bodies are made of, each once. */
   pieces: unknown[]
   fetches: WebRow[]
+  answer?: string
   diff?: FilePart
-  stdout?: FilePart
-  stderr?: FilePart
+  /** The end of each. */
+  logs: (FilePart & { name: string })[]
 }
 
 /** A JSON object's fields in order. A list's items, and any other value, are positions in `pieces`. */
@@ -74,7 +80,7 @@ export type SplitBody = [field: string, value: number | number[]][]
 export interface Call {
   request: Omit<RequestRow, 'body'>
   body?: SplitBody
-  /** The request as the agent sent it, before translation. */
+  /** The request as the agent sent it, before it was translated and the model and sampling were set. */
   agentBody?: SplitBody
   /** The model's bytes. */
   reply?: FilePart

@@ -6,7 +6,7 @@ import { PACK_MARK } from './model.ts'
 /** Gzipped JSON in base64, by a hash of its content. */
 export type Packs = Map<string, string>
 
-export const MAX_TEXT = 200_000
+const MAX_TEXT = 200_000
 /** A shorter text costs less to repeat than to refer to. */
 const SHARED_TEXT = 1024
 

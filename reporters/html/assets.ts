@@ -1,0 +1,31 @@
+import { extname } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { once } from '../../src/memoize.ts'
+import { packageRoot } from '../../src/package-root.ts'
+import { readText } from '../../src/text.ts'
+
+const SHEETS = ['theme', 'layout', 'tables', 'charts', 'attempt']
+
+/** Vite, which Vitest brings, bundles the page from TypeScript in a checkout and from `dist/` once installed. */
+export const pageScript: () => Promise<string> = once(async () => {
+  const { build } = await import('vite')
+  const entry = fileURLToPath(new URL(`page/main${extname(import.meta.url)}`, import.meta.url))
+  const built = await build({
+    configFile: false,
+    envDir: false,
+    publicDir: false,
+    root: packageRoot,
+    logLevel: 'silent',
+    css: { postcss: {} },
+    build: { write: false, target: 'es2022', lib: { entry, formats: ['iife'], name: 'report' } },
+  })
+  return [built]
+    .flat()
+    .map((bundle) => ('output' in bundle ? bundle.output[0].code : ''))
+    .join('')
+})
+
+export async function pageStyles(): Promise<string> {
+  const sheets = SHEETS.map((name) => readText(fileURLToPath(new URL(`styles/${name}.css`, import.meta.url))))
+  return (await Promise.all(sheets)).join('').replace(/\n\s*/g, ' ')
+}

@@ -1,0 +1,69 @@
+import type { VNode } from 'preact'
+import { plainLine } from '../../../src/results/plain-text.ts'
+import { AttemptSummary } from './attempt-summary.tsx'
+import { ComparePicker } from './compare-picker.tsx'
+import { ContextPanel } from './context-panel.tsx'
+import { DiffPanel } from './diff-panel.tsx'
+import { OutputPanel } from './output-panel.tsx'
+import { Empty } from './parts.tsx'
+import { findPick, type Shown, whichTry } from './picks.ts'
+import { RequestsPanel } from './requests-panel.tsx'
+import { href, type Route } from './route.ts'
+import { type PanelProps, useDetail } from './side.ts'
+import { TimelinePanel } from './timeline-panel.tsx'
+import { TranscriptPanel } from './transcript-panel.tsx'
+
+const PANELS = new Map<string, (props: PanelProps) => VNode>([
+  ['Transcript', TranscriptPanel],
+  ['Diff', DiffPanel],
+  ['Context', ContextPanel],
+  ['Timeline', TimelinePanel],
+  ['Requests', RequestsPanel],
+  ['Output', OutputPanel],
+])
+
+/** One attempt, or two side by side. */
+export function AttemptView({ pick, picks, route }: { pick: Shown; picks: Shown[]; route: Route }): VNode {
+  const other = findPick(picks, route.b)
+  const [detail, otherDetail] = [useDetail(pick.attempt), useDetail(other?.attempt)]
+  const sides = [
+    { side: 'a' as const, pick, detail },
+    ...(other ? [{ side: 'b' as const, pick: other, detail: otherDetail }] : []),
+  ]
+  const details = sides.flatMap((each) => (typeof each.detail === 'object' ? each.detail : []))
+  const Panel = PANELS.get(route.tab ?? '') ?? TranscriptPanel
+  return (
+    <>
+      <div class="title">
+        <h1 tabIndex={-1}>
+          {plainLine(other && other.run.scenario !== pick.run.scenario ? 'Two scenarios' : pick.run.scenario)}
+        </h1>
+        <ComparePicker pick={pick} other={other} picks={picks} route={route} />
+      </div>
+      {other && other.board !== pick.board && (
+        <p class="callout">These attempts ran under different conditions, so their figures are not comparable.</p>
+      )}
+      <div class="sides">
+        {sides.map((each) => (
+          <AttemptSummary key={each.side} pick={each.pick} side={each.side} route={route} />
+        ))}
+      </div>
+      <nav class="tabs" aria-label="Views of the attempt">
+        {[...PANELS].map(([tab, panel]) => (
+          <a key={tab} href={href({ ...route, tab })} aria-current={panel === Panel}>
+            {tab}
+          </a>
+        ))}
+      </nav>
+      <div class="sides panels">
+        {sides.map(({ side, pick: { id, entrant, run, attempt }, detail }) => (
+          <section key={side + id} class="card panel" aria-busy={detail === undefined}>
+            {other && <h2>{plainLine([entrant.tool, ...whichTry(run, attempt)].join(', '))}</h2>}
+            {typeof detail === 'string' && <Empty>{plainLine(detail)}</Empty>}
+            {typeof detail === 'object' && <Panel detail={detail} details={details} route={route} side={side} />}
+          </section>
+        ))}
+      </div>
+    </>
+  )
+}
