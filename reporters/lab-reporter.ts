@@ -7,6 +7,7 @@ import type { Settings } from '../src/settings/settings.ts'
 import { type Invocation, RESULT_ARTIFACT } from '../src/vitest/provided.ts'
 import { saveTimings } from '../src/vitest/timings.ts'
 import { emptySelectionMessage } from './empty-selection.ts'
+import { joinShards } from './join-shards.ts'
 import { renderTables } from './tables.ts'
 
 /** Reporters whose output on stdout is a document that the tables would corrupt. */
@@ -21,6 +22,7 @@ export class LabReporter implements Reporter {
   readonly #invocation: Invocation
   readonly #results = new Map<string, Result>()
   #emptySelection?: string
+  #unmerged: string[] = []
 
   constructor(project: TestProject, settings: Settings, invocation: Invocation) {
     this.#project = project
@@ -34,6 +36,10 @@ export class LabReporter implements Reporter {
 
   get #vitest(): Vitest {
     return this.#project.vitest
+  }
+
+  onInit(): void {
+    this.#unmerged = joinShards(this.#project)
   }
 
   onTestRunStart(): void {
@@ -61,6 +67,9 @@ export class LabReporter implements Reporter {
 
   async onTestRunEnd(_: unknown, __: unknown, reason: TestRunEndReason): Promise<void> {
     if (this.#emptySelection) this.#fail(this.#emptySelection)
+    if (this.#unmerged.length > 0) {
+      this.#fail(`A shard's blob is missing. Add it and merge again. No blob ran:\n  ${this.#unmerged.join('\n  ')}`)
+    }
     const { results } = this
     if (results.length === 0 || this.#invocation.mode === 'verify') return
     await saveTimings(this.#settings, results)
@@ -77,7 +86,7 @@ export class LabReporter implements Reporter {
     const key = JSON.stringify([result.tool, result.scenario, result.timestamp, result.trial])
     if (this.#results.has(key)) return
     this.#results.set(key, result)
-    if (!write) return
+    if (!write && !this.#vitest.config.mergeReports) return
     await writeResult(this.#settings.data, result).catch((error: unknown) => {
       const check = `Its result could not be stored: ${messageOf(error)}`
       this.#results.set(key, { ...result, status: 'errored', passed: false, ending: 'storage', check })

@@ -3,7 +3,7 @@ import type { Filters } from '../results/select.ts'
 
 /** The flags of the commands that read stored results. */
 export interface ResultFlags extends Filters {
-  data?: string
+  data?: string[]
   suite?: string
 }
 
@@ -16,16 +16,17 @@ const FILTERS: Record<keyof Filters, string> = {
   sampling: 'only runs with greedy or native sampling',
 }
 
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value]
+
 /** A filter may be repeated, or given a comma-separated list. */
 export function withResultOptions(command: Command, { omit = [] }: { omit?: (keyof Filters)[] } = {}): Command {
   for (const [name, description] of Object.entries(FILTERS)) {
     if (omit.some((omitted) => omitted === name)) continue
-    const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value]
     command.addOption(new Option(`--${name} <names>`, description).argParser(collect))
   }
   return command
     .option('--suite <name>', 'read the results of this suite (LAB_SUITE)')
-    .option('--data <dir>', 'where the results are (LAB_DATA)')
+    .option('--data <dir>', 'where the results are (LAB_DATA); repeat it to read several folders as one', collect)
 }
 
 export const DEFAULT_BASELINE = 'lab-baseline.json'

@@ -1,13 +1,30 @@
+import { resolve } from 'node:path'
 import { LabError } from '../errors.ts'
+import { groupBy } from '../results/collections.ts'
 import { plainLine } from '../results/plain-text.ts'
 import { readResults, type StoredResults, storedSuites } from '../results/store.ts'
 import { suggest } from '../suggest.ts'
 import { cliSettings } from './context.ts'
 import type { ResultFlags } from './result-options.ts'
 
-/** Every stored run, unfiltered. Damaged files are named on stderr, and having no results is an error. */
+/** Every stored run, unfiltered. Damaged files are named on stderr, and a folder with no results is an error. */
 export async function loadStored(flags: ResultFlags): Promise<StoredResults> {
-  const { data, suite } = await cliSettings({ data: flags.data, suite: flags.suite })
+  const { data, suite } = await cliSettings({ data: flags.data?.[0], suite: flags.suite })
+  const all: StoredResults[] = []
+  for (const folder of flags.data ?? [data]) all.push(await loadFolder(resolve(folder), suite))
+  // A folder may hold copies of another's runs.
+  const runs = groupBy(
+    all.flatMap(({ results }) => results),
+    ({ tool, scenario, timestamp, sweep }) => JSON.stringify([tool, scenario, timestamp, sweep]),
+  )
+  return {
+    results: [...runs.values()].map(([first]) => first),
+    damaged: all.flatMap(({ damaged }) => damaged),
+    unfinished: all.flatMap(({ unfinished }) => unfinished),
+  }
+}
+
+async function loadFolder(data: string, suite: string | undefined): Promise<StoredResults> {
   const stored = await readResults(data, { suite })
   for (const { path, reason } of stored.damaged) console.error(plainLine(`Passed over ${path}: ${reason}.`))
   if (stored.results.length > 0) return stored

@@ -7,7 +7,7 @@ import type { Grader } from '../scenario/scenario.ts'
 import { failureOf } from './failure.ts'
 import { lab, type SelectedCase } from './lab.ts'
 import { unawaitedMatchers } from './matchers.ts'
-import { RESULT_ARTIFACT } from './provided.ts'
+import { OTHER_SHARD, RESULT_ARTIFACT } from './provided.ts'
 
 /** Registers a test that runs the enclosing suite's tool. Each of Vitest's retries is the case's next attempt. */
 export function registerCase(title: string, graderFor: (context: TestContext) => Grader): void {
@@ -22,6 +22,7 @@ export function registerCase(title: string, graderFor: (context: TestContext) =>
         `"${title}" has no tool to run. Put it inside describe.each(tools)('%s', ...).`,
       )
     }
+    if (!described && lab().context.shard) return context.skip(OTHER_SHARD)
     if (!described || signal.aborted) return context.skip()
 
     const retries = typeof task.retry === 'object' ? (task.retry.count ?? 0) : (task.retry ?? 0)

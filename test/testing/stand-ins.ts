@@ -15,6 +15,7 @@ const { LAB_BASE_URL, LAB_API_KEY, LAB_SCENARIO } = process.env
 const parameters = { type: 'object', properties: { command: { type: 'string' } }, required: ['command'] }
 const tools = [{ type: 'function', function: { name: 'bash', parameters } }]
 const messages = [{ role: 'user', content: readFileSync(LAB_SCENARIO + '/prompt.txt', 'utf8') }]
+if (process.env.SYSTEM_PROMPT) messages.unshift({ role: 'system', content: process.env.SYSTEM_PROMPT })
 for (;;) {
   const response = await fetch(LAB_BASE_URL + '/chat/completions', {
     method: 'POST',
@@ -36,7 +37,7 @@ for (;;) {
   }
   messages.push({ role: 'assistant', content, tool_calls: calls })
   for (const call of calls) {
-    const { stdout, stderr } = spawnSync('bash', ['-c', JSON.parse(call.function.arguments).command], { encoding: 'utf8' })
+    const { stdout, stderr } = spawnSync('bash', ['-c', JSON.parse(call.function.arguments).command ?? 'true'], { encoding: 'utf8' })
     messages.push({ role: 'tool', tool_call_id: call.id, content: stdout + stderr })
   }
 }
