@@ -5,6 +5,8 @@ import type { YamlSource } from './yaml-source.ts'
 
 const MAX_DEPTH = 40
 const MAX_VALUES = 500_000
+/** Octal and grouped digits, which Python and this parser would read as different values. */
+const AMBIGUOUS = /^[+-]?(0\d+|\d+(_\d+)+(\.\d*)?)$/
 
 /** A place in a YAML file, read as the type that it has to be. An empty value counts as absent. */
 export class Field {
@@ -56,7 +58,10 @@ export class Field {
   /** A scalar as Python reads it, where a bare `yes` or `off` is a boolean. Whole numbers are bigints. */
   scalar(): string | number | bigint | boolean | null {
     if (!isScalar(this.#node)) return null
-    const { value, type, tag } = this.#node
+    const { value, type, tag, source = '' } = this.#node
+    if (type === 'PLAIN' && !tag && AMBIGUOUS.test(source)) {
+      this.fail(`${source} means different things in YAML 1.1 and 1.2. Put it in quotes, or write a plain number.`)
+    }
     if (typeof value !== 'string') return value as number | bigint | boolean | null
     if (type === 'PLAIN' && !tag && /^(yes|Yes|YES|on|On|ON)$/.test(value)) return true
     if (type === 'PLAIN' && !tag && /^(no|No|NO|off|Off|OFF)$/.test(value)) return false

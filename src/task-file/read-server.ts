@@ -21,6 +21,8 @@ export function readServer(name: string, field: Field, variables: Variables, cwd
 
   const url = variables.inServer(keys.url).trim()
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) keys.url.fail('it must be an http or https URL.')
+  const { username, password } = new URL(url)
+  if (username || password) keys.url.fail('it cannot hold a password. Give an Authorization under "headers".')
   const headers = [...keys.headers.entries()].map(([header, entry]) => {
     const value = variables.inHeader(header, entry)
     if (!/^[\w!#$%&'*+.^`|~-]+$/.test(header) || /[^\t -~]/.test(value)) {

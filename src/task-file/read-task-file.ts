@@ -21,6 +21,7 @@ export async function readTaskFile(file: string, place: Place): Promise<TaskFile
   const model = defaults.model.given?.text().trim()
   const shared = {
     model,
+    variables,
     timeoutSeconds: readTimeout(defaults.timeout) ?? DEFAULT_TIMEOUT_SECONDS,
     systemPrompt: defaults.system_prompt.given?.text().trim(),
     servers: new Map(
@@ -28,6 +29,8 @@ export async function readTaskFile(file: string, place: Place): Promise<TaskFile
     ),
     evaluators: new Map([...keys.evaluators.entries()].map(([name, field]) => [name, readEvaluator(field, model)])),
   }
+
+  variables.checkPrompt(defaults.system_prompt)
 
   const prefix = relative(place.cwd, path)
     .replaceAll(sep, '/')

@@ -5,6 +5,7 @@ import { readArguments, readScripted } from './read-calls.ts'
 import { readEvaluator } from './read-evaluator.ts'
 import { readTimeout, type ServerEntry } from './read-server.ts'
 import type { DirectTask, Evaluator, HarnessTask } from './types.ts'
+import type { Variables } from './variables.ts'
 
 /** What a task takes from the rest of its file. */
 export interface Surroundings {
@@ -15,6 +16,7 @@ export interface Surroundings {
   systemPrompt?: string
   servers: ReadonlyMap<string, ServerEntry>
   evaluators: ReadonlyMap<string, Evaluator>
+  variables: Variables
 }
 
 export function readTask(field: Field, around: Surroundings): DirectTask | HarnessTask {
@@ -51,6 +53,7 @@ export function readTask(field: Field, around: Surroundings): DirectTask | Harne
   const prompts = splitPrompts(keys.prompt.given?.text() ?? '')
   if (prompts.length === 0) keys.prompt.fail('a task needs a prompt, or a "tool" to call directly.')
   unused(keys.tool, keys.arguments)
+  around.variables.checkPrompt(keys.prompt)
   return {
     ...common,
     type,

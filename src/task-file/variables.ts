@@ -28,6 +28,14 @@ export class Variables {
     return this.#expand(text, this.#spelled, (name, fallback) => fallback ?? unset(name, field))
   }
 
+  /** Warns when text that a model will read holds a secret. */
+  checkPrompt(field: Field): void {
+    const text = field.given?.text()
+    if ([...this.#secrets].some((secret) => text !== field.given?.raw() && text?.includes(secret))) {
+      field.warn('it holds a secret, which the model and the trace will then have. Pass it to the server instead.')
+    }
+  }
+
   inServer(field: Field): string {
     return this.#expand(field.raw(), this.#forServers, (name, fallback) => fallback ?? unset(name, field))
   }

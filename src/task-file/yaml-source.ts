@@ -70,7 +70,8 @@ async function readSource(path: string, file: string): Promise<string> {
   if ((await stat(path).catch(unreadable)).size > MAX_MIB * 2 ** 20) {
     throw new LabError('BAD_TASK_FILE', `${file} is over ${MAX_MIB} MiB. Split it into several files.`)
   }
-  const text = decodeText(await readFile(path).catch(unreadable))
+  // A lone CR ends a line in YAML, but not for this parser.
+  const text = decodeText(await readFile(path).catch(unreadable)).replaceAll('\r', '\n')
   const bad = text.search(/[\0\ufffd]/)
   if (bad === -1) return text
   const line = text.slice(0, bad).split('\n').length

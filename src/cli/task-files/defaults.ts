@@ -1,8 +1,8 @@
 import { distinct } from '../../results/collections.ts'
-import { loadSettings, type Settings } from '../../settings/settings.ts'
+import type { Settings } from '../../settings/settings.ts'
 import { readSecrets, SECRETS_FILE } from '../../task-file/project.ts'
 import type { Task } from '../../task-file/types.ts'
-import { configuredOptions } from '../context.ts'
+import { cliSettings } from '../context.ts'
 import type { TaskInvocation } from '../run-task-files.ts'
 
 const DEFAULT_MODEL = 'openai/gpt-5-mini'
@@ -18,9 +18,7 @@ interface Defaults {
 
 /** ot-bench's ways, wherever no setting says otherwise: one try, one task at a time, and the secrets file's endpoint. */
 export async function benchDefaults(given: TaskInvocation['flags']): Promise<Defaults> {
-  const cwd = process.cwd()
-  const options = await configuredOptions()
-  const set = loadSettings({ cwd, options: { attempts: 1, concurrency: 1, model: UNCHOSEN, ...options }, flags: given })
+  const set = await cliSettings(given, { attempts: 1, concurrency: 1, model: UNCHOSEN })
   const secrets = await readSecrets({ cwd: set.root, env: process.env })
   const [upstream, apiKey] = ['OPENAI_BASE_URL', 'OPENAI_API_KEY'].map((name) => secrets.get(name))
   const unset = set.source.kind === 'scripted'
@@ -32,7 +30,7 @@ export async function benchDefaults(given: TaskInvocation['flags']): Promise<Def
     ...(unset && upstream && { upstream, apiKey, model: chosen ?? DEFAULT_MODEL }),
   }
   return {
-    settings: loadSettings({ cwd, options, flags }),
+    settings: await cliSettings(flags),
     flags,
     notes(tasks) {
       const notes: string[] = []

@@ -30,9 +30,9 @@ export async function pickFile(given: string[], place: Place): Promise<string[]>
 
 /** All are ticked at first. None when the user cancels. */
 export async function pickTasks(tasks: Task[]): Promise<Task[]> {
-  const options = tasks.map((task) => ({ value: task, label: plainLine(`${task.group} / ${task.name}`) }))
-  const picked = await multiselect({ message: 'Tasks to run', options, initialValues: tasks })
-  return isCancel(picked) ? cancelled() : tasks.filter((task) => picked.includes(task))
+  const options = tasks.map((task) => ({ value: task.id, label: plainLine(`${task.group} / ${task.name}`) }))
+  const picked = await multiselect({ message: 'Tasks to run', options, initialValues: tasks.map(({ id }) => id) })
+  return isCancel(picked) ? cancelled() : tasks.filter(({ id }) => picked.includes(id))
 }
 
 async function groupsOf(place: Place): Promise<{ name: string; files: string[] }[]> {

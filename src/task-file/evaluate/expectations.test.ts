@@ -1,0 +1,31 @@
+import { expect, it } from 'vitest'
+import { evaluatorOf } from '../testing/read.ts'
+import { isMet } from './expectations.ts'
+
+async function passes(yaml, response) {
+  const { expectations } = await evaluatorOf(yaml)
+  return (await Promise.all(expectations.map((each) => isMet(each, response)))).every(Boolean)
+}
+
+it.each([
+  ['{regex: "a+b"}', 'xaab', 'AAB'],
+  ['{regex: sorry, expect_match: false}', 'fine', 'sorry'],
+  ['{regex: a, expected: b}', 'a', 'b'],
+  ['{expected: Paris}', 'In Paris.', 'in paris'],
+  ['{expected: 0}', 'it is 0', 'none'],
+  ['{expected: 3.0}', '3.0', '3'],
+  ['{expected: 9007199254740993}', '9007199254740993', '9007199254740992'],
+  ['{expected: false}', 'False', 'false'],
+  ['{expected: [1, true, null]}', '[1, true, null]', '[1,true,null]'],
+  ['{expected: [1, true, null]}', '[1, True, None]', '1 True None'],
+  ['{expected: [a, 2, {regex: "^x"}]}', 'x 2 a', 'a 2 x'],
+  ['{expected: {b: 2, a: x}}', 'so {"a": "x", "b": 2}', '{"a": "y", "b": 2}'],
+  ['{expected: {a: [1]}}', '{"c": {"z":0,"a":[1]}}', '{"a": [1, 2]}'],
+  ['{expected: {n: 9007199254740993}}', '{"n":9007199254740993}', '{"n":9007199254740992}'],
+])('%s passes %j and fails %j', async (yaml, right, wrong) => {
+  expect([await passes(yaml, right), await passes(yaml, wrong)]).toEqual([true, false])
+})
+
+it('stops a pattern that would never end, with an error and no verdict', async () => {
+  await expect(passes('{regex: "(a+)+$"}', `${'a'.repeat(60)}!`)).rejects.toMatchObject({ code: 'PATTERN_TOO_SLOW' })
+})
