@@ -1,4 +1,5 @@
 import { type ChatMessage, type ChatRequest, textOf } from '../wire/chat.ts'
+import { fieldsOf } from '../wire/json.ts'
 import { contentOf, isImage, textPart } from '../wire/shared/content.ts'
 
 /** A change that gets a request past an upstream's quirk, so that an agent is not failed for its habits of form. */
@@ -26,6 +27,17 @@ export const ADAPTATIONS: readonly Adaptation[] = [
     complaint:
       /(image|vision|multi-?modal).*(not support|unsupported|only supported)|(not support|unknown variant|not a|support).{0,20}(image|vision|multi-?modal)/is,
     apply: removeImages,
+  },
+  {
+    change: 'output schema: asked for in words',
+    complaint:
+      /(response_format|json_schema).*(unavailable|not (be )?support|unsupported)|not support.{0,40}json_schema/is,
+    apply: describeSchema,
+  },
+  {
+    change: 'reasoning: sent empty where a tool turn had none',
+    complaint: /missing.*reasoning_content|reasoning_content.*(missing|passed back)/is,
+    apply: fillReasoning,
   },
   {
     change: 'max_tokens: sent as max_completion_tokens',
@@ -64,11 +76,30 @@ function demoteSystemMessages(request: ChatRequest): ChatRequest | undefined {
   return { ...request, messages }
 }
 
+function describeSchema(request: ChatRequest): ChatRequest | undefined {
+  const { json_schema: format } = fieldsOf(request.response_format)
+  if (!format) return undefined
+  const wish = `Answer with JSON that follows this schema:\n${JSON.stringify(fieldsOf(format).schema ?? {})}`
+  const messages: ChatMessage[] = [...request.messages, { role: 'user', content: wish }]
+  return { ...request, messages, response_format: { type: 'json_object' } }
+}
+
+function fillReasoning(request: ChatRequest): ChatRequest | undefined {
+  return mapMessages(request, (message) =>
+    message.tool_calls && message.reasoning_content == null ? { ...message, reasoning_content: '' } : message,
+  )
+}
+
 function removeImages(request: ChatRequest): ChatRequest | undefined {
-  const messages = request.messages.map((message) => {
+  return mapMessages(request, (message) => {
     if (!Array.isArray(message.content) || !message.content.some(isImage)) return message
     const parts = message.content.map((part) => (isImage(part) ? textPart('[image omitted: text-only model]') : part))
     return { ...message, content: contentOf(parts) }
   })
+}
+
+/** Undefined when no message changes. */
+function mapMessages(request: ChatRequest, change: (message: ChatMessage) => ChatMessage): ChatRequest | undefined {
+  const messages = request.messages.map(change)
   return messages.some((message, index) => message !== request.messages[index]) ? { ...request, messages } : undefined
 }

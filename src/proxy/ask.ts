@@ -42,7 +42,8 @@ export async function ask(
     call.signal.throwIfAborted()
     const failure = failureOf(status, parseJson(response) ?? response, headers)
     const retry = { seq, ts: new Date().toISOString(), status, response }
-    const adapted = adapt(session, tries.request, failure.message)
+    // A rate limit often speaks of token caps, but it passes, and a change would last.
+    const adapted = status === 429 ? undefined : adapt(session, tries.request, failure.message)
     if (adapted) {
       recorder.row('retries', { ...retry, ...adapted })
       tries.request = adapted.body

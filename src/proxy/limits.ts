@@ -86,7 +86,7 @@ export class Limits {
   }
 
   #dollars(usage: Usage): number {
-    return usage.costUsd ?? this.#price?.(usage) ?? 0
+    return this.#price?.(usage) ?? usage.costUsd ?? 0
   }
 }
 

@@ -43,6 +43,9 @@ async function answer(session: Session, exchange: Exchange, route: Route): Promi
   if (!hasToken(exchange, session.options.token)) {
     throw new RequestError('The token is not the one for this attempt. Send the value of LAB_API_KEY.', 401)
   }
+  if (session.options.token === undefined && isFromWebPage(exchange)) {
+    throw new RequestError('The proxy takes no calls from web pages other than those on localhost.', 403)
+  }
   const bytes = await readBody(request)
   exchange.bodyBytes = bytes.length
   exchange.body = new TextDecoder().decode(bytes)
@@ -92,6 +95,11 @@ function hasToken({ request: { headers }, url }: Exchange, token: string | undef
     url.searchParams.get('key'),
   ]
   return token === undefined || sent.includes(token)
+}
+
+/** With no token to tell them apart, any site open in a browser could spend the key. */
+function isFromWebPage({ request: { headers } }: Exchange): boolean {
+  return /^(null$|https?:\/\/(?!(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$))/.test(headers.origin ?? '')
 }
 
 /** A halt is a 400 because no client waits and retries on that. */

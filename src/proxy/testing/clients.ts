@@ -208,3 +208,11 @@ async function gemini({ google }: Sdks, stream: boolean, ask: Ask): Promise<Seen
 export function askThrough(clients: Sdks, mode: { dialect: DialectName; stream: boolean }, ask: Ask = {}) {
   return { chat, responses, messages, gemini }[mode.dialect](clients, mode.stream, ask)
 }
+
+/** Each dialect's words for the ways in which a reply can end. */
+export const FINISH = {
+  chat: { tools: 'tool_calls', length: 'length', filter: 'content_filter' },
+  responses: { tools: 'completed', length: 'max_output_tokens', filter: 'content_filter' },
+  messages: { tools: 'tool_use', length: 'max_tokens', filter: 'refusal' },
+  gemini: { tools: 'STOP', length: 'MAX_TOKENS', filter: 'SAFETY' },
+}

@@ -1,6 +1,8 @@
 import { z } from 'zod'
 import type { ChatMessage, ChatRequest, ChatTool, ChatToolCall } from '../chat.ts'
+import { fieldsOf } from '../json.ts'
 import { customCall, customTool } from '../shared/custom-tool.ts'
+import { namedChoice } from '../shared/fields.ts'
 import { parseRequest } from '../shared/request-error.ts'
 
 const part = z
@@ -58,5 +60,7 @@ export function readChatRequest(body: unknown, dropped: Set<string>): { request:
     const calls = tool_calls?.length ? { tool_calls: tool_calls as ChatToolCall[] } : {}
     return { role: role === 'developer' ? 'system' : role, ...fields, ...calls } as ChatMessage
   })
+  const { name: chosen } = fieldsOf(fieldsOf(rest.tool_choice).custom)
+  if (typeof chosen === 'string') rest.tool_choice = namedChoice(chosen)
   return { request: { ...rest, messages: history, tools: offered, stream: stream ?? false }, custom }
 }

@@ -1,4 +1,4 @@
-import type { Call, Delta, ReplyMeta, ReplyWriter } from '../dialect.ts'
+import type { Call, Delta, Ending, ReplyMeta, ReplyWriter } from '../dialect.ts'
 import { type Fields, fieldsOf, present } from '../json.ts'
 import { mergeDetails, REASONING_FIELDS } from '../reply/reasoning.ts'
 import { choiceOf } from '../reply/reply-reader.ts'
@@ -19,6 +19,20 @@ function passedOn(chunk: Fields): { top: Fields; choice: Fields; delta: Fields; 
 function renderCall({ id, name, arguments: args, extra }: Call, custom: Set<string>): Fields {
   if (custom.has(name)) return { ...extra, id, type: 'custom', custom: { name, input: customInput(args) } }
   return { ...extra, ...toolCall(id, name, args) }
+}
+
+/** The upstream's usage, with the counts that it keeps in fields of its own also where OpenAI's clients look. */
+function usageOf({ usage, rawUsage }: Ending): Fields | undefined {
+  if (!usage || !rawUsage) return undefined
+  const detail = (group: string, field: string, count: number): Fields =>
+    count ? { [group]: { ...fieldsOf(rawUsage[group]), [field]: count } } : {}
+  return {
+    ...rawUsage,
+    completion_tokens: usage.completion,
+    total_tokens: usage.prompt + usage.completion,
+    ...detail('prompt_tokens_details', 'cached_tokens', usage.cached),
+    ...detail('completion_tokens_details', 'reasoning_tokens', usage.reasoning),
+  }
 }
 
 export function chatStreamWriter(meta: ReplyMeta, custom: Set<string>, includeUsage: boolean): ReplyWriter {
@@ -46,10 +60,12 @@ export function chatStreamWriter(meta: ReplyMeta, custom: Set<string>, includeUs
       return empty ? '' : event(delta, rest.choice)
     },
     keepAlive: () => event({}),
-    end({ calls, finish, rawUsage }) {
+    end(ending) {
+      const { calls, finish } = ending
+      const usage = includeUsage && usageOf(ending)
       const events = calls.map((call, index) => event({ tool_calls: [{ index, ...renderCall(call, custom) }] }))
       events.push(event({}, { finish_reason: finish }))
-      if (includeUsage && rawUsage) events.push(dataEvent({ ...base, ...top, choices: [], usage: rawUsage }))
+      if (usage) events.push(dataEvent({ ...base, ...top, choices: [], usage }))
       return `${events.join('')}data: [DONE]\n\n`
     },
     fail: (failure) => dataEvent(openAiError(failure)),
@@ -70,7 +86,8 @@ export function chatWholeWriter(meta: ReplyMeta, custom: Set<string>): ReplyWrit
     message = { ...message, ...rest.delta }
     reasoningField = rest.reasoningIn[0] ?? reasoningField
   }
-  return wholeWriter(({ text, reasoning, calls, finish, rawUsage }) => {
+  return wholeWriter((reply) => {
+    const { text, reasoning, calls, finish } = reply
     const whole = {
       role: 'assistant',
       content: text || (calls.length ? null : ''),
@@ -81,6 +98,14 @@ export function chatWholeWriter(meta: ReplyMeta, custom: Set<string>): ReplyWrit
     }
     const choices = [{ index: 0, message: whole, finish_reason: finish, ...choice }]
     const { created, model } = meta
-    return { id: `chatcmpl-${meta.id}`, object: 'chat.completion', created, model, ...top, choices, usage: rawUsage }
+    return {
+      id: `chatcmpl-${meta.id}`,
+      object: 'chat.completion',
+      created,
+      model,
+      ...top,
+      choices,
+      usage: usageOf(reply),
+    }
   }, collect)
 }
