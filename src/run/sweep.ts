@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto'
 import { mkdtemp, rm } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { LabError } from '../errors.ts'
 import { memoize, once } from '../memoize.ts'
@@ -13,6 +12,7 @@ import type { Settings } from '../settings/settings.ts'
 import { installableOf, type Tool } from '../tool/tool.ts'
 import type { End } from './fault-table.ts'
 import { budgetOf, modelOf, NO_MODEL, pricingOf } from './model.ts'
+import { createSweepFolder } from './sweep-folder.ts'
 import { treeKb } from './tree-size.ts'
 
 export interface Pair {
@@ -40,13 +40,16 @@ export class Sweep {
   /** Set once a fault has made further cases pointless. */
   stoppedBy?: End
   readonly runtime: () => Promise<Runtime>
-  readonly #scratch: string[] = []
+  #scratch?: Promise<string>
 
   constructor(settings: Settings, onProgress?: (line: string) => void) {
     this.settings = settings
     this.budget = budgetOf(settings)
     const { runtime, buildNetwork, cache: cacheDir } = settings
-    this.runtime = once(() => openRuntime({ runtime, buildNetwork, cacheDir, onProgress }))
+    this.runtime = once(async () => {
+      await this.#folder()
+      return openRuntime({ runtime, buildNetwork, cacheDir, onProgress })
+    })
   }
 
   readonly environment: (tool: Tool) => Promise<Environment> = memoize(async (tool: Tool) =>
@@ -66,7 +69,7 @@ export class Sweep {
   async recording({ tool, id, trial }: Trial): Promise<(() => Promise<Recording>) | undefined> {
     const { source, suite } = this.settings
     if (source.kind !== 'recorded') return undefined
-    return (await this.#recordings(source.dir))({ tool: tool.name, scenario: id, suite, trial })
+    return (await this.#recordings(source.dir)).find({ tool: tool.name, scenario: id, suite, trial })
   }
 
   readonly #base = once(async () => (await this.runtime()).prepare())
@@ -76,8 +79,7 @@ export class Sweep {
     (await this.#base()).start({ resources: { memoryMb: this.settings.memoryMb } })
 
   readonly startTree: (scenario: Scenario) => Promise<StartTree> = memoize(async (scenario: Scenario) => {
-    const dir = await mkdtemp(join(tmpdir(), 'agent-lab-start-'))
-    this.#scratch.push(dir)
+    const dir = await mkdtemp(join(await this.#folder(), 'start-'))
     await scenario.populate(dir, this.startSandbox)
     return { dir, kb: await treeKb(dir) }
   })
@@ -116,7 +118,12 @@ export class Sweep {
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.#scratch.map((dir) => rm(dir, { recursive: true, force: true })))
+    if (this.#scratch) await rm(await this.#scratch, { recursive: true, force: true })
+  }
+
+  #folder(): Promise<string> {
+    this.#scratch ??= createSweepFolder(this.settings)
+    return this.#scratch
   }
 
   async #playable(cases: readonly Trial[]): Promise<readonly Trial[]> {
