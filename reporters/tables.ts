@@ -27,7 +27,7 @@ export function renderSections(sections: readonly Section[]): string {
     .join('\n')
 }
 
-function renderTable({ title, head, rows, textColumns = 1 }: Table): string {
+export function renderTable({ title, head, rows, textColumns = 1 }: Table): string {
   const table = new CliTable({
     chars: CHARS,
     style: { head: [], border: [], 'padding-left': 0, 'padding-right': 0 },

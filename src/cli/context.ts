@@ -7,17 +7,23 @@ import { loadSettings, type Settings, type SettingsInput } from '../settings/set
 import { PLUGIN_NAME } from '../vitest/provided.ts'
 
 const CONFIG_FILES = ['vitest', 'vite'].flatMap((name) =>
-  ['ts', 'mts', 'js', 'mjs'].map((ending) => `${name}.config.${ending}`),
+  ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs'].map((ending) => `${name}.config.${ending}`),
 )
 
 interface ProjectEntry {
   plugins?: ({ name?: string; api?: { options?: LabOptions } } | undefined)[]
 }
 
+/** The name of the config that Vitest would read there. */
+export function configFileIn(dir: string): string | undefined {
+  return CONFIG_FILES.find((name) => existsSync(join(dir, name)))
+}
+
 /** What `labProject` is given in this folder's Vitest config. Undefined when there is no such project. */
 export const configuredOptions: () => Promise<LabOptions | undefined> = once(async () => {
-  const file = CONFIG_FILES.map((name) => join(process.cwd(), name)).find((path) => existsSync(path))
-  if (!file) return undefined
+  const name = configFileIn(process.cwd())
+  if (!name) return undefined
+  const file = join(process.cwd(), name)
   const { loadConfigFromFile } = await import('vite')
   const loaded = await loadConfigFromFile({ command: 'serve', mode: 'test' }, file, process.cwd(), 'silent').catch(
     (error: unknown) => {

@@ -1,3 +1,5 @@
+import type { ViteUserConfig } from 'vitest/config'
+import type { CliOptions } from 'vitest/node'
 import type { Result } from '../results/schema.ts'
 import { discoverTools, selectTools } from '../tool/discover.ts'
 import { type Invocation, RESULT_ARTIFACT } from '../vitest/provided.ts'
@@ -10,27 +12,34 @@ export interface LabRun {
   results: Result[]
 }
 
-/** Runs the lab project in this process: the one in the Vitest config, or a default one where there is none. */
-export async function runLab({
-  vitestArgs = [],
-  ...invocation
-}: Invocation & { vitestArgs?: string[] }): Promise<LabRun> {
+export interface LabRequest extends Invocation {
+  vitestArgs?: string[]
+  onRun?(run: LabRun): Promise<void>
+}
+
+/** Vitest's options and overrides for the lab project: the one in the config, or a default one where there is none. */
+export async function labConfig(options: CliOptions, invocation: Invocation): Promise<[CliOptions, ViteUserConfig]> {
+  const fallback = (await configuredOptions()) ? undefined : [(await import('../vitest/project.ts')).labProject()]
+  return [
+    { ...options, project: 'lab', watch: false, ...(fallback && { config: false }) },
+    { test: { provide: { agentLabInvocation: invocation }, ...(fallback && { projects: fallback }) } },
+  ]
+}
+
+/** Runs the lab project in this process. */
+export async function runLab({ vitestArgs = [], onRun, ...invocation }: LabRequest): Promise<LabRun> {
   const flags = { ...invocation.flags, scenarios: await checkSelection(invocation) }
   const { parseCLI, startVitest } = await import('vitest/node')
-  const { options } = parseCLI(['vitest', 'run', '--project=lab', ...vitestArgs])
-  const fallback = (await configuredOptions()) ? undefined : [(await import('../vitest/project.ts')).labProject()]
-  const vitest = await startVitest(
-    'test',
-    [],
-    { ...options, watch: false, ...(fallback && { config: false }) },
-    { test: { provide: { agentLabInvocation: { ...invocation, flags } }, ...(fallback && { projects: fallback }) } },
-  )
+  const { options } = parseCLI(['vitest', 'run', ...vitestArgs])
+  const vitest = await startVitest('test', [], ...(await labConfig(options, { ...invocation, flags })))
   const tests = vitest.state.getTestModules().flatMap((module) => [...module.children.allTests()])
   const results = tests
     .flatMap((test) => test.artifacts())
     .flatMap((artifact) => (artifact.type === RESULT_ARTIFACT ? artifact.result : []))
   await vitest.close()
-  return { exitCode: Number(process.exitCode ?? 0), results }
+  const run = { exitCode: Number(process.exitCode ?? 0), results }
+  await onRun?.(run)
+  return run
 }
 
 /** A bad setting or name is reported here, as bad input, not as a failure of Vitest. Gives the scenarios' full names. */

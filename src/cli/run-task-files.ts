@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander'
 import type { TaskFilter } from '../task-file/select.ts'
-import type { Invocation } from '../vitest/provided.ts'
+import type { LabRequest } from './run-lab.ts'
 
 export interface TaskFlags extends TaskFilter {
   tui?: boolean
@@ -11,10 +11,7 @@ export interface TaskFlags extends TaskFilter {
   dryRun?: boolean
 }
 
-export interface TaskInvocation {
-  flags?: Invocation['flags']
-  vitestArgs?: string[]
-}
+export type TaskInvocation = Pick<LabRequest, 'flags' | 'vitestArgs' | 'onRun'>
 
 /** Adds ot-bench's options, except any that the command already has. */
 export function taskFileOptions(command: Command): Command {

@@ -1,49 +1,71 @@
 import { Command } from 'commander'
 import { LabError } from '../errors.ts'
 import type { LabRun } from './run-lab.ts'
+import { givenTaskFlag, runTaskFiles, type TaskFlags, taskFileOptions } from './run-task-files.ts'
 import { type SettingFlags, settingFlags, withSettings } from './setting-options.ts'
 import { withVitestOptions } from './vitest-options.ts'
 
-interface Flags extends SettingFlags {
+interface Flags extends SettingFlags, TaskFlags {
   out?: string
   force?: boolean
 }
 
+/** A YAML file, a path or a glob. No tool's name looks like one. */
+const TASK_FILES = /\.ya?ml$|[/\\*]|^\.\.?$/i
+
 export const command: Command = new Command('run')
-  .description('Run tools on scenarios, and print the leaderboard.')
-  .usage('[tool] [scenario] [options] [-- vitest options]')
-  .argument('[tool]', 'names, comma-separated, or "all"; default: every agent')
+  .summary('Run tools on scenarios, or run YAML task files.')
+  .description('Run tools on scenarios, or run YAML task files, and print the results.')
+  .usage('[tool] [scenario...] [options] [-- vitest options]\n       agent-lab run <file.yaml...> [options]')
+  .argument('[tool]', 'names, comma-separated, or "all" for every agent')
   .argument('[scenario...]', 'names, or parts that fit one name each; default: all')
   .option('--out <file>', "write this run's results as JSON")
   .option('--force', 'replace that file if it exists')
   .addHelpText('after', '\nExit status: 0 no case failed or errored, 1 some did, 2 bad input, 130 interrupted.')
 withSettings(command)
 const vitestOptions = withVitestOptions(command)
+taskFileOptions(command)
 
 command.action(async (_tool: unknown, _scenarios: unknown, options: Flags) => {
-  const { checkOutput } = await import('./output-file.ts')
-  const { runLab } = await import('./run-lab.ts')
-
   const end = process.argv.indexOf('--')
   const rest = end < 0 ? [] : process.argv.slice(end + 1)
   const operands = command.args.slice(0, command.args.length - rest.length)
   const vitestArgs = [...vitestOptions(), ...rest]
   const flags = settingFlags(options)
-  if (options.out !== undefined) checkOutput(options.out, options.force)
+  const { out, force } = options
+  if (out !== undefined) (await import('./output-file.ts')).checkOutput(out, force)
+  const onRun = async (run: LabRun): Promise<void> => {
+    if (out !== undefined) await writeRun(out, run, flags, force)
+  }
 
-  const run = await runLab({ flags: { ...flags, ...selectionOf(operands, flags) }, vitestArgs })
-  process.exitCode = run.exitCode
-  if (options.out !== undefined) await writeRun(options.out, run, flags, options.force)
+  if (options.tui || TASK_FILES.test(operands[0] ?? '')) {
+    process.exitCode = await runTaskFiles(operands, options, { flags, vitestArgs, onRun })
+    return
+  }
+  const stray = options.dryRun ? '--dry-run' : givenTaskFlag(options)
+  if (stray) throw new LabError('BAD_FLAG', `${stray} is for YAML task files. Name one, or drop the flag.`)
+  if (options.tag) vitestArgs.push(`--tagsFilter=${options.tag.join(' || ')}`)
+  const [tool, ...scenarios] = operands
+  const selection = await selectionOf(tool, [...scenarios, ...(options.scenario ?? [])], flags)
+  const { runLab } = await import('./run-lab.ts')
+  process.exitCode = (await runLab({ flags: { ...flags, ...selection }, vitestArgs, onRun })).exitCode
 })
 
-function selectionOf([tool, ...scenarios]: string[], flags: SettingFlags): SettingFlags {
+async function selectionOf(tool: string | undefined, scenarios: string[], flags: SettingFlags): Promise<SettingFlags> {
   const given = {
-    ...(tool !== undefined && tool !== 'all' && { tools: tool }),
+    ...(tool !== undefined && { tools: tool === 'all' ? await everyAgent(flags) : tool }),
     ...(scenarios.length > 0 && { scenarios: scenarios.join(',') }),
   }
   const twice = Object.keys(given).find((key) => key in flags)
   if (twice) throw new LabError('BAD_FLAG', `The ${twice} are given both as an argument and with --${twice}. Drop one.`)
   return given
+}
+
+async function everyAgent(flags: SettingFlags): Promise<string[]> {
+  const { cliSettings } = await import('./context.ts')
+  const { discoverTools } = await import('../tool/discover.ts')
+  const { defaults } = await discoverTools(await cliSettings(flags))
+  return defaults.filter(({ manifest }) => !manifest.unverified).map(({ name }) => name)
 }
 
 async function writeRun(file: string, { results }: LabRun, flags: SettingFlags, force?: boolean): Promise<void> {

@@ -1,0 +1,71 @@
+import { Command } from 'commander'
+import { formatKilobytes } from '../../reporters/format.ts'
+import { messageOf } from '../errors.ts'
+import { inParallel } from '../in-parallel.ts'
+import { plainText } from '../results/plain-text.ts'
+import type { Sweep } from '../run/sweep.ts'
+import type { Tool } from '../tool/tool.ts'
+import { printListing, printProgress } from './print.ts'
+import { type SettingFlags, settingFlags, withSettings } from './setting-options.ts'
+
+interface Built {
+  tool: string
+  status: 'ready' | 'skipped' | 'failed'
+  version: string | null
+  install_kb: number | null
+  reason: string | null
+}
+
+export const command: Command = withSettings(
+  new Command('build')
+    .description('Build the images, or install the packages, ahead of a run.')
+    .argument('[tool...]', 'default: the tools that a run would take')
+    .option('--json', 'print JSON'),
+  ['root', 'cache', 'runtime', 'buildNetwork', 'concurrency'],
+).action(async (names: string[], options: SettingFlags & { json?: boolean }) => {
+  const { cliSettings } = await import('./context.ts')
+  const { discoverTools, selectTools } = await import('../tool/discover.ts')
+  const { Sweep } = await import('../run/sweep.ts')
+
+  const settings = await cliSettings({ ...settingFlags(options), tools: names.join(',') || undefined })
+  const tools = selectTools(await discoverTools(settings), settings)
+  const sweep = new Sweep(settings, printProgress)
+  try {
+    const runtime = await sweep.runtime()
+    // Every tool stands on the base, so its failure is told once.
+    await runtime.prepare()
+    const built = await inParallel(tools, settings.concurrency, (tool) => build(sweep, tool))
+    const failures = built.filter(({ status }) => status === 'failed')
+    for (const { tool, reason } of failures) console.error(plainText(`${tool}: ${reason}\n`))
+    await printListing(built, {
+      title: `In the ${runtime.name} runtime`,
+      columns: [
+        ['tool', ({ tool }) => tool],
+        ['status', ({ status }) => status],
+        ['version', ({ version }) => version ?? '-'],
+        ['install', ({ install_kb }) => (install_kb === null ? '-' : formatKilobytes(install_kb))],
+      ],
+      textColumns: 3,
+      notes: built.flatMap(({ status, reason }) => (status === 'skipped' && reason) || []),
+      json: options.json,
+    })
+    if (failures.length > 0) process.exitCode = 1
+  } finally {
+    await sweep.close()
+  }
+})
+
+async function build(sweep: Sweep, tool: Tool): Promise<Built> {
+  const { bareScenario } = await import('../scenario/discover.ts')
+  const unbuilt = { tool: tool.name, version: null, install_kb: null }
+  if (tool.problem) return { ...unbuilt, status: 'failed', reason: tool.problem }
+  if (tool.driver) return { ...unbuilt, status: 'ready', reason: null }
+  const reason = await sweep.obstacle({ tool, scenario: { ...bareScenario('build', '', []), solution: '' } })
+  if (reason) return { ...unbuilt, status: 'skipped', reason }
+  try {
+    const { version = null, installKb } = await sweep.environment(tool)
+    return { tool: tool.name, status: 'ready', version, install_kb: installKb, reason: null }
+  } catch (error) {
+    return { ...unbuilt, status: 'failed', reason: messageOf(error) }
+  }
+}

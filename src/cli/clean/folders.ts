@@ -1,0 +1,74 @@
+import { readdir, readlink, rm, rmdir } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { codeOf } from '../../errors.ts'
+import { SUITES_FOLDER } from '../../results/layout.ts'
+import { readResults, storedSuites } from '../../results/store.ts'
+import { isGone } from '../../sandbox/owner.ts'
+import { removeTree } from '../../sandbox/supervisor/remove-tree.ts'
+import type { Item } from './item.ts'
+
+/** LAB_CACHE may name a folder that holds other things, so what is ours is told by these names. */
+const CACHED: Record<string, RegExp> = {
+  installs: /-[0-9a-f]{16}$/,
+  images: /^[0-9a-f]{16}$/,
+  supervisor: /^[0-9a-f]{16}\.json/,
+}
+const GO_CACHE = 'go-build'
+/** Where `verify` and `ask` keep their runs. */
+const SIDE_STORES = ['.verify', '.ask']
+
+const folderItem = (path: string): Item => ({ label: path, remove: () => removeTree(path) })
+
+function namesIn(dir: string): Promise<string[]> {
+  return readdir(dir).catch((error: unknown) => {
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return []
+    throw error
+  })
+}
+
+/** The temporary folders of sweeps and sandboxes whose process is gone. */
+export async function leftoverFolders(): Promise<Item[]> {
+  const dirs = (await namesIn(tmpdir()))
+    .filter((name) => name.startsWith('agent-lab-'))
+    .map((name) => join(tmpdir(), name))
+  const owners = await Promise.all(dirs.map((dir) => readlink(join(dir, 'owner')).catch(() => '')))
+  return dirs.filter((_, index) => isGone(owners[index] ?? '')).map(folderItem)
+}
+
+export async function cacheItems(cache: string): Promise<Item[]> {
+  const paths: string[] = []
+  for (const [folder, pattern] of Object.entries(CACHED)) {
+    const names = await namesIn(join(cache, folder))
+    paths.push(...names.filter((name) => pattern.test(name)).map((name) => join(cache, folder, name)))
+  }
+  // Go's own cache has this name too.
+  const top = await namesIn(cache)
+  const ours = [...Object.keys(CACHED), GO_CACHE, 'locks']
+  if (top.includes(GO_CACHE) && top.every((name) => ours.includes(name))) paths.push(join(cache, GO_CACHE))
+  return paths.map(folderItem)
+}
+
+/** Runs with a result that this version can read, and interrupted ones. Anything else in the folder stays. */
+export async function dataItems(data: string): Promise<Item[]> {
+  const stores = [data, ...SIDE_STORES.map((name) => join(data, name))].flatMap((store) => [
+    store,
+    ...storedSuites(store).map((suite) => join(store, SUITES_FOLDER, suite)),
+  ])
+  const runs: string[] = []
+  for (const store of stores) {
+    const { results, unfinished } = await readResults(store)
+    runs.push(...results.map(({ dir }) => dir))
+    for (const dir of unfinished) if ((await namesIn(dir)).every((name) => /^attempt-\d+$/.test(name))) runs.push(dir)
+  }
+  return runs.map((dir) => ({ label: dir, remove: () => removeRun(dir, data) }))
+}
+
+async function removeRun(run: string, data: string): Promise<void> {
+  await removeTree(run)
+  for (let dir = dirname(run); dir.length >= data.length; dir = dirname(dir)) {
+    if ((await namesIn(dir)).join() === 'timings.json') await rm(join(dir, 'timings.json'))
+    if (dir === data || (await namesIn(dir)).length > 0) return
+    await rmdir(dir)
+  }
+}

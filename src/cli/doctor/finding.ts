@@ -1,0 +1,7 @@
+export interface Finding {
+  check: 'engine' | 'key' | 'upstream' | 'disk'
+  /** `fail`: a run would not work. `warn`: it would, with something lacking. */
+  status: 'ok' | 'warn' | 'fail'
+  detail: string
+  fix?: string
+}

@@ -1,0 +1,63 @@
+import { Command } from 'commander'
+import type { Scenario } from '../scenario/scenario.ts'
+import type { Settings } from '../settings/settings.ts'
+import { printListing } from './print.ts'
+import { type SettingFlags, settingFlags, withSettings } from './setting-options.ts'
+
+interface Flags extends SettingFlags {
+  shipped?: boolean
+  json?: boolean
+}
+
+export const command: Command = withSettings(
+  new Command('scenarios')
+    .description('List the scenarios that a run would take.')
+    .option('--shipped', 'those that come with the package, which any project can name')
+    .option('--json', 'print JSON'),
+  ['root', 'suite'],
+).action(async (options: Flags) => {
+  const { cliSettings } = await import('./context.ts')
+  const { packageRoot } = await import('../package-root.ts')
+  const { resolveScenarios } = await import('./scenario-names.ts')
+
+  const own = await cliSettings(settingFlags(options))
+  const chosen = options.shipped
+    ? { root: packageRoot, scenarios: undefined }
+    : { scenarios: await resolveScenarios(own) }
+  const scenarios = (await load({ ...own, ...chosen })).map(
+    ({ id, description, tags, prompts, needs, path, problem }) => ({
+      id,
+      description,
+      tags,
+      prompts,
+      needs,
+      path,
+      problem: problem ?? null,
+    }),
+  )
+  await printListing(scenarios, {
+    title: 'Scenarios',
+    columns: [
+      ['scenario', ({ id }) => id],
+      ['tags', ({ tags }) => tags.join(', ')],
+      ['description', ({ description, problem }) => (problem ? '(broken)' : description)],
+    ],
+    notes: scenarios.flatMap(({ problem }) => problem ?? []),
+    json: options.json,
+  })
+  if (scenarios.some(({ problem }) => problem)) process.exitCode = 1
+})
+
+/** Scenario modules are TypeScript and may use the project's aliases, so Vitest imports them. */
+async function load(settings: Settings): Promise<Scenario[]> {
+  const { createVitest } = await import('vitest/node')
+  const { discoverScenarios } = await import('../scenario/discover.ts')
+  const { labConfig } = await import('./run-lab.ts')
+
+  const vitest = await createVitest('test', ...(await labConfig({}, {})))
+  try {
+    return await discoverScenarios(settings, (path) => vitest.getProjectByName('lab').import(path))
+  } finally {
+    await vitest.close()
+  }
+}
