@@ -4,6 +4,7 @@ import { plural } from '../../reporters/format.ts'
 import { gistOf } from '../../reporters/step-line.ts'
 import { timelineOf } from '../../reporters/timeline.ts'
 import { timelinePicture } from '../../reporters/timeline-picture.ts'
+import { renderTranscript } from '../../reporters/transcript-text.ts'
 import { messageOf } from '../errors.ts'
 import { plainLine, plainText } from '../results/plain-text.ts'
 import { type AgentStep, buildTranscript, type Step } from '../results/transcript.ts'
@@ -16,6 +17,8 @@ const LAST_STEPS = 4
 const CALLS_PER_STEP = 3
 const STDERR_LINES = 8
 const STDERR_BYTES = 16_384
+/** More than a diff ever has: it states its own cuts. */
+const DIFF_BYTES = 4 << 20
 
 /** Never rejects: a trace that cannot be read must not hide the verdict. */
 export async function explainFailure(input: ExplainInput): Promise<Explanation> {
@@ -23,7 +26,7 @@ export async function explainFailure(input: ExplainInput): Promise<Explanation> 
   const parts = await Promise.allSettled([
     explainSteps(input, traceDir),
     explainStderr(traceDir),
-    explainDiff(traceDir),
+    explainDiff(input, traceDir),
   ])
   const explained = parts.map((part): Explanation => {
     if (part.status === 'fulfilled') return part.value
@@ -31,21 +34,23 @@ export async function explainFailure(input: ExplainInput): Promise<Explanation> 
   })
   return {
     summary: [...explained.map(({ summary }) => summary), `Trace: ${traceDir}`].filter(Boolean).join('\n\n'),
-    annotations: explained
-      .flatMap(({ annotations }) => annotations)
-      .map((annotation) => ({ ...annotation, message: `Attempt ${input.record.number}: ${annotation.message}` })),
+    annotations: explained.flatMap(({ annotations }) => annotations),
   }
 }
 
-async function explainSteps({ record }: ExplainInput, traceDir: string): Promise<Explanation> {
+async function explainSteps({ record, attach }: ExplainInput, traceDir: string): Promise<Explanation> {
   const transcript = buildTranscript(await readTrace(traceDir))
-  const timeline = timelineOf(transcript.steps, record)
-  const annotations: Annotation[] = []
-  if (timeline.rows.length > 0) {
-    const body = timelinePicture(timeline)
-    annotations.push({ message: 'timeline', attachment: { contentType: 'image/svg+xml', body, bodyEncoding: 'utf-8' } })
-  }
-  return { summary: lastSteps(transcript.steps), annotations }
+  const summary = lastSteps(transcript.steps)
+  if (!attach || transcript.steps.length === 0) return { summary, annotations: [] }
+  const annotations = [
+    attached('Timeline', timelinePicture(timelineOf(transcript.steps, record)), 'image/svg+xml'),
+    attached('Transcript', renderTranscript(transcript, { full: true })),
+  ]
+  return { summary, annotations }
+}
+
+function attached(message: string, body: string, contentType = 'text/plain'): Annotation {
+  return { message, attachment: { contentType, body, bodyEncoding: 'utf-8' } }
 }
 
 function lastSteps(steps: readonly Step[]): string {
@@ -84,9 +89,7 @@ async function explainStderr(traceDir: string): Promise<Explanation> {
   return { summary: lines.length > 0 ? ['The end of stderr:', ...lines].join('\n') : '', annotations: [] }
 }
 
-async function explainDiff(traceDir: string): Promise<Explanation> {
-  const path = join(traceDir, 'work.diff')
-  const changed = await readPart(path, 'start', 1)
-  const annotation = { message: 'diff of the work tree', attachment: { contentType: 'text/plain', path } }
-  return { summary: '', annotations: changed ? [annotation] : [] }
+async function explainDiff({ attach }: ExplainInput, traceDir: string): Promise<Explanation> {
+  const diff = attach && (await readPart(join(traceDir, 'work.diff'), 'start', DIFF_BYTES))
+  return { summary: '', annotations: diff ? [attached('Diff of the work tree', diff.text)] : [] }
 }

@@ -6,15 +6,17 @@ import type { AttemptRecord } from '../results/schema.ts'
 export interface ExplainInput {
   attemptDir: string
   record: AttemptRecord
+  /** Also give the timeline, the transcript and the diff. */
+  attach: boolean
 }
 
 export interface Annotation {
   message: string
-  attachment?: { contentType: string; body: string; bodyEncoding: 'utf-8' } | { contentType: string; path: string }
+  attachment: { contentType: string; body: string; bodyEncoding: 'utf-8' }
 }
 
 export interface Explanation {
-  /** Short lines, for the end of an error's message. Empty when there is nothing to explain. */
+  /** Short lines, for the end of an error's message. */
   summary: string
   annotations: Annotation[]
 }
@@ -22,9 +24,8 @@ export interface Explanation {
 /** Below this, the work takes less time than starting a thread. */
 const OFFLOAD_BYTES = 1 << 20
 
-/** Why an attempt failed or errored. Any other attempt costs nothing: no file is read and no module loaded. */
+/** Why an attempt failed or errored. */
 export async function explainAttempt(input: ExplainInput): Promise<Explanation> {
-  if (input.record.status === 'passed' || input.record.status === 'skipped') return { summary: '', annotations: [] }
   const bytes = statSync(join(input.attemptDir, 'trace', 'requests.jsonl'), { throwIfNoEntry: false })?.size ?? 0
   if (bytes >= OFFLOAD_BYTES) return offload(new URL('./explain-failure.ts', import.meta.url), 'explainFailure', input)
   const { explainFailure } = await import('./explain-failure.ts')

@@ -1,19 +1,27 @@
+import { join } from 'node:path'
 import type { TestContext } from 'vitest'
 import { plainText } from '../results/plain-text.ts'
 import type { CaseStep } from '../run/case-run.ts'
+import { lab } from './lab.ts'
 
-/** Annotates the test with its last attempt, and gives the error to throw unless the case passed. */
+/**
+ * The error to throw, unless the case passed. Vitest prints the error of every attempt, so only the deciding one is
+ * explained in full.
+ */
 export async function failureOf(
   context: TestContext,
-  { result, attemptDir, error }: CaseStep,
+  { result, decided, attemptDir, error }: CaseStep,
 ): Promise<Error | undefined> {
-  const record = result.attempt_log.find(({ number }) => attemptDir?.endsWith(`attempt-${number}`))
-  const explained =
-    attemptDir && record
-      ? await (await import('./explain.ts')).explainAttempt({ attemptDir, record }).catch(() => undefined)
-      : undefined
-  for (const { message, attachment } of explained?.annotations ?? []) await context.annotate(message, attachment)
   if (result.passed) return undefined
+  const record = result.attempt_log.find(({ number }) => attemptDir?.endsWith(`attempt-${number}`))
+  const input = attemptDir && record && { attemptDir, record, attach: lab().context.attach }
+  const explained =
+    input && decided
+      ? await (await import('./explain.ts')).explainAttempt(input).catch(() => undefined)
+      : { summary: attemptDir && `Trace: ${join(attemptDir, 'trace')}`, annotations: [] }
+  for (const { message, attachment } of explained?.annotations ?? []) {
+    await context.annotate(message, `attempt ${record?.number}`, attachment)
+  }
 
   const errored = result.status === 'errored'
   const headline = errored ? `errored (${result.ending}): ${result.check}` : result.check

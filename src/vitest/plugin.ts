@@ -6,6 +6,7 @@ import type { LabOptions } from '../settings/options.ts'
 import { loadSettings, type Settings } from '../settings/settings.ts'
 import { type Invocation, PLUGIN_NAME } from './provided.ts'
 import { takeOverSignals } from './signals.ts'
+import { showsAttachments, waitForClicks } from './ui.ts'
 
 export function labPlugin(options: LabOptions): Plugin {
   return {
@@ -16,9 +17,11 @@ export function labPlugin(options: LabOptions): Plugin {
       const { flags, ...invocation }: Invocation = vitest.config.provide?.agentLabInvocation ?? {}
       const loaded = loadSettings({ cwd: project.config.root, options, flags })
       const settings = invocation.mode === 'verify' ? forVerifying(loaded) : loaded
+      waitForClicks(vitest, project)
       const { shard, watch } = vitest.config
+      const attach = showsAttachments(vitest)
 
-      project.provide('agentLab', { ...invocation, settings, shard, reorder: !watch && !shard })
+      project.provide('agentLab', { ...invocation, settings, shard, attach, reorder: !watch && !shard })
       // Set here, not in the project's config, so that `--retry` wins on every version of Vitest.
       project.config.retry ??= settings.attempts - 1
       project.config.maxConcurrency = settings.concurrency
@@ -62,5 +65,4 @@ function shardByCase(vitest: Vitest, lab: TestProject): void {
 function tameWatchMode(vitest: Vitest, { data }: Settings): void {
   // An agent that writes a package.json would otherwise set off the next run.
   vitest.vite.watcher.unwatch([data, join(data, '**')])
-  if (vitest.config.ui && !vitest.config.testNamePattern) vitest.config.standalone = true
 }

@@ -18,6 +18,8 @@ export interface LabContext extends Omit<Invocation, 'flags'> {
   shard?: { index: number; count: number }
   /** Start the cases that took longest last time first. */
   reorder: boolean
+  /** Attach a failed case's timeline, transcript and diff. */
+  attach: boolean
 }
 
 export const PLUGIN_NAME = 'vitest-agent-lab'

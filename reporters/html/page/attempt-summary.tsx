@@ -17,7 +17,8 @@ export function AttemptSummary({ pick, side, route }: { pick: Shown; side: Side;
       <header>
         <div>
           <h2>
-            {plainLine(entrant.label)} <Pill state={state} /> <SourceBadge source={board.source} />
+            {plainLine([entrant.tool, ...entrant.labels.map((label) => `(${label})`)].join(' '))} <Pill state={state} />{' '}
+            <SourceBadge source={board.source} />
           </h2>
           <p class="hint">{plainLine(about.filter(Boolean).join(' · '))}</p>
         </div>

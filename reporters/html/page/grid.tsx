@@ -74,8 +74,8 @@ function Cell({ entrant, run }: { entrant: Entrant; run: Case }): VNode {
       title={`${state}: ${plainLine(check, 200)}`}
     >
       <b>{GLYPHS[state]}</b>
-      {trials === 1 && <span>{figure}</span>}
       {tries > 1 && <small>×{tries}</small>}
+      {trials === 1 && <span>{figure}</span>}
     </a>
   )
 }

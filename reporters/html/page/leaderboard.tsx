@@ -55,7 +55,7 @@ function Rows({ table, board, boardIndex }: BoardProps & { table: Table }): VNod
         <span class="meter">
           <span style={{ width: percent(entrant.counts.passed, entrant.out_of) }} />
         </span>
-        {text}
+        <span class="passes">{text}</span>
       </>
     )
   }

@@ -1,0 +1,31 @@
+import type { Reporter, TestModule, TestProject, Vitest } from 'vitest/node'
+
+/** Whether anything in this run can show a test's attachments. A terminal only lists their names. */
+export function showsAttachments({ config }: Vitest): boolean {
+  return config.ui || config.reporters.some((reporter) => Array.isArray(reporter) && reporter[0] === 'html')
+}
+
+/** `vitest --ui` lists the cases and runs none until asked, as each may cost money. A filter counts as asking. */
+export function waitForClicks(vitest: Vitest, lab: TestProject): void {
+  const { config } = vitest
+  if (!config.ui || config.testNamePattern || config.tagsFilter?.length) return
+  // Without a terminal, Vitest would run everything once and close the UI.
+  if (process.argv.includes('--ui') && !Reflect.get(config, 'run') && !process.env.CI) config.watch = true
+  if (!config.watch) return
+
+  config.standalone = true
+  vitest.onFilterWatchedSpecification(({ project }) => project !== lab)
+  config.reporters.push({ onInit: () => listCases(vitest, lab) } satisfies Reporter)
+}
+
+/** In standalone mode the UI shows only files, and the whole matrix is one file. */
+async function listCases(vitest: Vitest, lab: TestProject): Promise<void> {
+  const specifications = await vitest.globTestSpecifications()
+  for (const { project, moduleId } of specifications) vitest.state.clearFiles(project, [moduleId])
+  // From here on a page that connects takes the tests from the state.
+  vitest.config.standalone = false
+  const { testModules } = await vitest.collectTests(specifications.filter(({ project }) => project === lab))
+  // Collecting tells no reporter, so a page that is open already would miss it. `report` is not in Vitest's types.
+  const reporting = vitest as unknown as { report(hook: 'onTestModuleCollected', module: TestModule): Promise<void> }
+  for (const module of testModules) if (module.project === lab) await reporting.report('onTestModuleCollected', module)
+}
