@@ -1,10 +1,10 @@
-import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Recording } from '../proxy/recorded/recording.ts'
 import { scrubText } from '../proxy/scrub.ts'
 import { analyseTrace } from '../results/analyse.ts'
 import { emptyOutcome } from '../results/build-result.ts'
 import type { AttemptRecord, CaseInfo, Outcome } from '../results/schema.ts'
+import { writeAtomically } from '../results/store.ts'
 import { diffTrees } from '../results/tree-diff.ts'
 import type { Grader } from '../scenario/scenario.ts'
 import { toolNamesOf } from '../tool/tool.ts'
@@ -140,7 +140,7 @@ async function storeLogs(
     exit_code: `${run.exitCode}\n`,
     'work.diff': diff,
   }
-  await Promise.all(Object.entries(logs).map(([name, text]) => writeFile(join(traceDir, name), scrub(text))))
+  for (const [name, text] of Object.entries(logs)) await writeAtomically(join(traceDir, name), scrub(text))
   await liftAdapterFiles(traceDir)
 }
 

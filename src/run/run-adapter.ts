@@ -1,5 +1,6 @@
+import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import type { CommandResult, CopiedTree, Sandbox } from '../sandbox/types.ts'
+import type { Area, CommandResult, CopiedTree, Sandbox } from '../sandbox/types.ts'
 import { localizeWeb } from '../scenario/web-stage.ts'
 import { ADAPTER_TRACE, readSelfReport } from './adapter-trace.ts'
 import type { AgentJob, AgentRun } from './agent-run.ts'
@@ -42,16 +43,22 @@ export async function runAdapter(job: AgentJob): Promise<AgentRun> {
   await job.end()
 
   const adapterTrace = join(job.traceDir, ADAPTER_TRACE)
-  const [work, trace] = await Promise.all([
-    sandbox.copyOut('work', job.workDir),
-    sandbox.copyOut('trace', adapterTrace),
-  ])
+  const work = await copyWhole(sandbox, 'work', job.workDir)
+  const trace = await copyWhole(sandbox, 'trace', adapterTrace)
   const run = {
     ...combine(results),
     diskAfterKb: work.kb,
     notes: [...omissions('work', work), ...omissions('trace', trace)],
   }
   return tool.selfReporting ? readSelfReport(adapterTrace, run) : run
+}
+
+/** A part of a tree would pass for the whole, and may be what filled the disk. */
+function copyWhole(sandbox: Sandbox, area: Area, dir: string): Promise<CopiedTree> {
+  return sandbox.copyOut(area, dir).catch(async (error: unknown) => {
+    await rm(dir, { recursive: true, force: true })
+    throw error
+  })
 }
 
 async function installTool(
