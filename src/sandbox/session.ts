@@ -13,6 +13,8 @@ export interface Transport {
   stdin: Writable
   stdout: Readable
   stderr: Readable
+  /** What it means when the pipes break. */
+  whenLost: string
   /** Ends it, and resolves once nothing of the sandbox runs. */
   close(): Promise<void>
 }
@@ -63,7 +65,8 @@ export class Session {
     } catch (error) {
       if (error instanceof ProtocolError) this.#link.close(error)
       if (this.#link.failure) {
-        const detail = `${this.#link.failure.message}. ${this.#stderr}`.trim()
+        const meaning = this.#closing ? '' : `${this.#transport.whenLost} ${this.#stderr}`
+        const detail = `${this.#link.failure.message}. ${meaning}`.trim()
         throw new LabError('SANDBOX_LOST', `The sandbox was lost: ${detail}`, { cause: error })
       }
       // An error with a code is the host's own, such as a full disk.

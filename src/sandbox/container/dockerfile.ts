@@ -16,7 +16,8 @@ const CA_STEPS = [
   `ARG ${CA_VARIABLES.map((name) => `${name}=${CA_BUNDLE}`).join(' ')} APT_CONFIG=${CA_DIR}apt.conf`,
 ].join('\n')
 
-const BASE_NAME = /(?<=\s|--from=)(?:localhost\/)?(?:agent-lab|tomolab)-base(?::latest)?(?=\s|$)/
+const ANY = /^/
+const BASE_NAME = /(?<=[\s="'])(?:localhost\/)?(?:agent-lab|tomolab)-base(?::latest)?(?=[\s"']|$)/
 
 /** Whether a line of a build's log or an image's history is one of the steps that `rewrite` adds. */
 export function isCaStep(step: string): boolean {
@@ -51,16 +52,18 @@ export function copiedBy(text: string): (name: string) => boolean {
     const joined = instruction.replace(/^\s*#.*\n/gm, '').replace(/\\\s*\n/g, '')
     const [, flags = '', rest] = /^\s*(?:COPY|ADD)\s+((?:--\S+\s+)*)(.*)/is.exec(joined) ?? []
     if (!rest || flags.includes('--from=')) return []
-    const words = rest.match(rest.startsWith('["') || /^\[\s/.test(rest) ? /"[^"]*"/g : /"[^"]*"|\S+/g) ?? []
+    const isList = /^\[\s*"[^"]*"(\s*,\s*"[^"]*")+\s*\]\s*$/.test(rest)
+    if (/['\\]/.test(rest) || (!isList && rest.includes('"'))) return [ANY]
+    const words = isList ? (rest.match(/"[^"]*"/g) ?? []).map((word) => word.slice(1, -1)) : rest.trim().split(/\s+/)
     return words.slice(0, -1).map(topPattern)
   })
   return (name) => patterns.some((pattern) => pattern.test(name))
 }
 
 function topPattern(source: string): RegExp {
-  const parts = source.replace(/["']/g, '').split('/')
+  const parts = source.split('/')
   const top = parts.find((part) => part !== '' && part !== '.')
-  if (top === undefined || parts.includes('..') || /[$[\\]/.test(top)) return /^/
+  if (top === undefined || parts.includes('..') || /[$[]/.test(top)) return ANY
   const escaped = top.replace(/[.+^{}()|\]]/g, '\\$&')
   return new RegExp(`^${escaped.replace(/\*+/g, '.*').replaceAll('?', '.')}$`, 'su')
 }

@@ -46,7 +46,7 @@ export async function startContainer(
   })
 }
 
-async function attach({ api }: Engine, container: Container): Promise<Transport> {
+async function attach({ api, endpoint }: Engine, container: Container): Promise<Transport> {
   // Dockerode's own attach() sends its options as a body, which some engines pass on to the container's stdin.
   const socket = await new Promise<Socket>((resolve, reject) => {
     const request = {
@@ -68,6 +68,7 @@ async function attach({ api }: Engine, container: Container): Promise<Transport>
     stdin: socket,
     stdout,
     stderr,
+    whenLost: `Its container was stopped, or the connection to the engine at ${endpoint} broke.`,
     async close() {
       socket.destroy()
       // An engine that cannot be reached has lost the connection too, and with it the container's lease.

@@ -48,7 +48,7 @@ export async function startLocal(host: Host, services: readonly Service[] = [], 
   }
 
   return openSandbox(
-    { stdin: child.stdin, stdout: child.stdout, stderr: child.stderr, close },
+    { stdin: child.stdin, stdout: child.stdout, stderr: child.stderr, whenLost: 'Its process was stopped.', close },
     {
       paths: { work: at('work'), scenario: at('scenario'), trace: at('trace'), tool: at('tool'), home: at('home') },
       tmp: at('tmp'),

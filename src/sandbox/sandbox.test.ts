@@ -1,0 +1,162 @@
+import { createHash, randomBytes } from 'node:crypto'
+import { chmodSync, existsSync, readdirSync, readFileSync, readlinkSync, statSync, symlinkSync } from 'node:fs'
+import { join } from 'node:path'
+import { buffer } from 'node:stream/consumers'
+import { beforeAll, expect, it, vi } from 'vitest'
+import { tempTree } from '../scenario/testing/temp-tree.ts'
+import { describeEachRuntime, httpService, sh } from './testing/each-runtime.ts'
+import { sleeper } from './testing/processes.ts'
+
+const MIB = 2 ** 20
+const listing = (dir) => readdirSync(dir, { recursive: true }).sort()
+
+describeEachRuntime(({ prepare, start, contained }) => {
+  beforeAll(async () => void (await prepare()))
+
+  it('runs a command in the work tree, and reports how it ended', async () => {
+    await using sandbox = await start()
+    expect(await sh(sandbox, 'pwd; cat; echo é > /dev/stderr; exit 3')).toMatchObject({
+      out: `${sandbox.paths.work}\n`,
+      err: 'é\n',
+      exitCode: 3,
+      stopped: false,
+      outOfMemory: false,
+    })
+    expect((await sh(sandbox, 'kill -KILL $$')).exitCode).toBe(137)
+    expect((await sandbox.exec({ argv: ['no-such-program'] })).exitCode).toBe(127)
+    const hostile = `$(touch x) "a" 'b' \\ \n*`
+    const echoed = await sandbox.exec({ argv: ['printf', '%s', hostile] })
+    expect(echoed.stdout.bytes.toString()).toBe(hostile)
+    for (const argv of [[], ['echo', 'a\0b'], ['echo', 'x'.repeat(MIB)]]) {
+      await expect(sandbox.exec({ argv })).rejects.toMatchObject({ code: 'BAD_COMMAND' })
+    }
+  })
+
+  it("gives a command empty folders, and none of the harness's variables", async () => {
+    vi.stubEnv('HARNESS_SECRET', 'visible')
+    await using sandbox = await start().finally(() => vi.unstubAllEnvs())
+    const { out } = await sh(sandbox, 'env', { env: { GIVEN: 'a=b', LAB_WORK: '/elsewhere' } })
+    const env = Object.fromEntries(out.split('\n').map((line) => line.split(/=(.*)/, 2)))
+    expect(env).toMatchObject({ GIVEN: 'a=b', HOME: sandbox.paths.home, LAB_WORK: sandbox.paths.work })
+    expect(out).not.toMatch(/HARNESS_SECRET|LAB_SUPERVISOR|VITEST/)
+    const folders = '"$HOME" "$LAB_WORK" "$LAB_TRACE" "$LAB_SCENARIO" "$LAB_TOOL"'
+    expect(await sh(sandbox, `set -e; find ${folders} -mindepth 1; for d in ${folders}; do touch "$d/x"; done`)) //
+      .toMatchObject({ out: '', exitCode: 0 })
+  })
+
+  it('carries a tree in and out unchanged', async () => {
+    const blob = randomBytes(3 * MIB)
+    const source = await tempTree({ 'a b/é\n-x': 'odd', 'run.sh': 'echo ran', blob, empty: '' })
+    chmodSync(join(source, 'run.sh'), 0o755)
+    symlinkSync('/etc/passwd', join(source, 'link'))
+    await using sandbox = await start()
+    await sandbox.copyIn(source, 'work')
+    expect(await sh(sandbox, './run.sh && touch blob "a b/new" && rm "a b/new"')).toMatchObject({
+      out: 'ran\n',
+      exitCode: 0,
+    })
+    const copy = await tempTree()
+    expect(await sandbox.copyOut('work', copy)).toEqual({ kb: 3073, omitted: [] })
+    expect(listing(copy)).toEqual(listing(source))
+    expect(readFileSync(join(copy, 'blob')).equals(blob)).toBe(true)
+    expect(readlinkSync(join(copy, 'link'))).toBe('/etc/passwd')
+    expect(statSync(join(copy, 'run.sh')).mode & 0o100).toBe(0o100)
+    expect(statSync(join(copy, 'empty')).mode & 0o100).toBe(0)
+  })
+
+  it('writes files in place of links, not through them', async () => {
+    await using sandbox = await start()
+    await sh(sandbox, 'echo kept > ~/target; ln -s ~/target file; ln -s ~ folder')
+    await sandbox.writeFiles('work', { file: 'one', 'folder/target': 'two' })
+    expect((await sh(sandbox, 'cat ~/target file folder/target')).out).toBe('kept\nonetwo')
+    await expect(sandbox.writeFiles('work', { '../x': '' })).rejects.toMatchObject({ code: 'BAD_PATH' })
+  })
+
+  it('lists what it leaves out of a copy, and keeps the rest', async () => {
+    await using sandbox = await start()
+    const script = String.raw`mkfifo pipe; truncate -s 1G huge; touch $'\xff'; mkdir locked node_modules
+      touch node_modules/x; echo a > locked/file; chmod 0 locked/file locked; echo b > setuid; chmod 4755 setuid`
+    expect((await sh(sandbox, script)).err).toBe('')
+    const copy = await tempTree()
+    expect((await sandbox.copyOut('work', copy)).omitted).toEqual([
+      { path: 'huge', reason: 'larger than 64 MiB' },
+      { path: 'pipe', reason: 'not a file, folder or link' },
+      { path: '\uFFFD', reason: 'its name is not UTF-8' },
+    ])
+    expect(listing(copy)).toEqual(['locked', 'locked/file', 'setuid'])
+    expect(readFileSync(join(copy, 'locked/file'), 'utf8')).toBe('a\n')
+    expect(statSync(join(copy, 'setuid')).mode & 0o7000).toBe(0)
+  })
+
+  it('keeps the start and the end of long output', async () => {
+    await using sandbox = await start()
+    const { stdout, out } = await sh(sandbox, `printf start; head -c ${10 * MIB} /dev/zero; printf end`)
+    expect(stdout.cutBytes).toBe(8 * MIB + 8)
+    expect(out.replaceAll('\0', '')).toBe(`start\n[${8 * MIB + 8} bytes cut]\nend`)
+  })
+
+  it('measures peak memory', async ({ skip }) => {
+    skip(!contained && !existsSync('/usr/bin/time'), 'GNU time is not installed')
+    await using sandbox = await start()
+    const small = await sh(sandbox, 'true', { measure: true })
+    const large = await sh(sandbox, `node -e 'Buffer.alloc(${100 * MIB}, 1)'`, { measure: true })
+    expect(small.maxRssKb).toBeLessThan(20 * 1024)
+    expect(large.maxRssKb).toBeGreaterThan(100 * 1024)
+    expect(large.timeReport).toContain('Exit status: 0')
+  })
+
+  it('stops a command with SIGTERM first, and leaves none of its processes', async () => {
+    const { command, count } = sleeper()
+    let stop = new AbortController()
+    let running = 0
+    const ready = httpService(8000, (_, response) => {
+      running = count()
+      response.end(() => stop.abort())
+    })
+    await using sandbox = await start({ services: [ready] })
+    const call = `curl -s ${sandbox.origin(ready)}`
+    const polite = await sh(sandbox, `trap 'echo saved; exit 5' TERM; ${call}; ${command} & wait`, {
+      signal: stop.signal,
+    })
+    expect(polite).toMatchObject({ stopped: true, exitCode: 5, out: 'saved\n' })
+
+    stop = new AbortController()
+    const both = `until [ $(ps axww -o args= | grep -cx '${command}') = 2 ]; do sleep 0.05; done`
+    const escapes = `(setsid ${command} &); env -i ${command} & ${both}`
+    const deaf = await sh(sandbox, `trap '' TERM; ${escapes}; ${call}; wait`, { signal: stop.signal, measure: true })
+    expect(deaf).toMatchObject({ stopped: true, exitCode: 137 })
+    expect([running, count()]).toEqual([2, 0])
+
+    expect(await sh(sandbox, escapes)).toMatchObject({ stopped: false, exitCode: 0 })
+    expect(count()).toBe(0)
+  })
+
+  it('relays many connections at once, in both directions', async () => {
+    const sums = httpService(8000, async (request, response) =>
+      response.end(
+        createHash('sha256')
+          .update(await buffer(request))
+          .digest('hex'),
+      ),
+    )
+    const blob = randomBytes(2 * MIB)
+    const files = httpService(80, (_, response) => response.end(blob), ['files.test'])
+    await using sandbox = await start({ services: [sums, files] })
+    if (contained) expect(sandbox.origin(files)).toBe('http://files.test')
+    const trip = `curl -sS ${sandbox.origin(files)} | curl -sS --data-binary @- ${sandbox.origin(sums)}`
+    const { out, err } = await sh(sandbox, `for i in 1 2 3 4 5 6 7 8; do ${trip} & done; wait`)
+    expect([out, err]).toEqual([createHash('sha256').update(blob).digest('hex').repeat(8), ''])
+  })
+
+  it('ends a running command when it is stopped, and refuses work afterwards', async () => {
+    const { command, count } = sleeper()
+    await using sandbox = await start()
+    const running = sh(sandbox, command).catch((error) => error)
+    await expect.poll(count, { timeout: 60_000 }).toBe(1)
+    await Promise.all([sandbox.stop(), sandbox.stop()])
+    expect(count()).toBe(0)
+    expect(await running).toMatchObject({ code: 'SANDBOX_LOST' })
+    await expect(sh(sandbox, 'true')).rejects.toMatchObject({ code: 'SANDBOX_LOST' })
+    if (!contained) expect(existsSync(sandbox.paths.work)).toBe(false)
+  })
+})
