@@ -1,4 +1,5 @@
 import type { Reporter, TestModule, TestProject, Vitest } from 'vitest/node'
+import { LabError } from '../errors.ts'
 
 /** Whether anything in this run can show a test's attachments. A terminal only lists their names. */
 export function showsAttachments({ config }: Vitest): boolean {
@@ -9,9 +10,13 @@ export function showsAttachments({ config }: Vitest): boolean {
 export function waitForClicks(vitest: Vitest, lab: TestProject): void {
   const { config } = vitest
   if (!config.ui || config.testNamePattern || config.tagsFilter?.length) return
-  // Without a terminal, Vitest would run everything once and close the UI.
-  if (process.argv.includes('--ui') && !Reflect.get(config, 'run') && !process.env.CI) config.watch = true
-  if (!config.watch) return
+  if (!config.watch) {
+    if (!process.argv.includes('--ui') || Reflect.get(config, 'run')) return
+    throw new LabError(
+      'UI_NEEDS_WATCH',
+      'Outside a terminal, "vitest --ui" would run every case and then close the UI. Add --watch, or use "vitest run".',
+    )
+  }
 
   config.standalone = true
   vitest.onFilterWatchedSpecification(({ project }) => project !== lab)
