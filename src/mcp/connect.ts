@@ -1,14 +1,16 @@
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js'
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
+import { StreamableHTTPClientTransport, StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
 import type { Tool } from '@modelcontextprotocol/sdk/types.js'
 import { LabError, messageOf } from '../errors.ts'
+import { plainLine } from '../results/plain-text.ts'
 import { listTools, newClient, untilAborted } from './client.ts'
 import { startProcess } from './server-process.ts'
 import type { ServerAddress, ServerSpec } from './types.ts'
 
 const STDERR_LINES = 30
+const REASON_CHARS = 500
 const GOODBYE_MS = 2000
 
 /** One session with a server. */
@@ -48,7 +50,8 @@ export async function connect(spec: ServerSpec, signal: AbortSignal): Promise<Co
     await untilAborted(starting, (options) => {
       // The handshake ends in a notification, whose sending heeds neither a signal nor a closed connection.
       return new Promise((resolve, reject) => {
-        client.onclose = () => reject(new Error('the connection closed'))
+        // The client also closes after a failure, whose own reason has to come first.
+        client.onclose = () => void setImmediate(reject, new Error('the connection closed'))
         options.signal?.addEventListener('abort', () => reject(starting.reason))
         client.connect(link.transport, options).then(resolve, reject)
       })
@@ -65,9 +68,10 @@ export async function connect(spec: ServerSpec, signal: AbortSignal): Promise<Co
 }
 
 /** `fetch` says only that it failed; its cause says why. */
-export function reasonOf(error: unknown): string {
+function reasonOf(error: unknown): string {
   const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : ''
-  return messageOf(error) + cause
+  const status = error instanceof StreamableHTTPError && Number(error.code) > 0 ? `status ${error.code}, ` : ''
+  return status + plainLine(messageOf(error), REASON_CHARS) + cause
 }
 
 function stdioLink(address: ServerAddress & { type: 'stdio' }): Link {

@@ -27,8 +27,8 @@ const COLUMNS: Column<Outcome>[] = [
 ]
 
 /** Writes ot-bench's `tmp/result-YYYYMMDD-HHMM.csv`. A later file of the same minute ends in `-2`, `-3` and so on. */
-export async function writeCsv(outcomes: readonly Outcome[], now: Date): Promise<string> {
-  const stem = resolve('tmp', `result-${now.toISOString().slice(0, 16).replace(/[-:]/g, '').replace('T', '-')}`)
+export async function writeCsv(outcomes: readonly Outcome[], cwd: string, now: Date): Promise<string> {
+  const stem = resolve(cwd, 'tmp', `result-${now.toISOString().slice(0, 16).replace(/[-:]/g, '').replace('T', '-')}`)
   let path = `${stem}.csv`
   for (let copy = 2; existsSync(path); copy++) path = `${stem}-${copy}.csv`
   const rows = outcomes.map((outcome) => COLUMNS.map(([, cell]) => cell(outcome)))

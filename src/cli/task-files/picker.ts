@@ -2,50 +2,54 @@ import { relative } from 'node:path'
 import { cancel, isCancel, log, multiselect, select } from '@clack/prompts'
 import { LabError } from '../../errors.ts'
 import { plainLine } from '../../results/plain-text.ts'
-import { type Favourite, type Place, projectDir, readFavourites } from '../../task-file/project.ts'
+import { type Place, projectDir, readFavourites } from '../../task-file/project.ts'
 import { readTaskFile } from '../../task-file/read-task-file.ts'
 import { findTaskFiles } from '../../task-file/select.ts'
 import type { Task } from '../../task-file/types.ts'
 
 const HINT_CHARS = 100
 
+export interface Terminal {
+  input: NodeJS.ReadStream
+  output: NodeJS.WriteStream
+}
+
 /** One of the given files, or else of a favourite's, or else of those under `scenarios/`. None when the user cancels. */
-export async function pickFile(given: string[], place: Place): Promise<string[]> {
-  const groups = given.length > 0 ? [{ name: '', files: given }] : await groupsOf(place)
-  if (!process.stdin.isTTY || !process.stdout.isTTY) {
+export async function pickFile(given: string[], place: Place, terminal: Terminal): Promise<string[]> {
+  if (!terminal.input.isTTY || !terminal.output.isTTY) {
     throw new LabError('NO_TERMINAL', '--tui needs a terminal. Without one, name the files, and choose with --task.')
   }
-  const favourites = groups.map(({ name, files }) => ({ value: files, label: plainLine(name) }))
-  const files = groups[0]?.name
-    ? await select({ message: 'Favourites', options: favourites })
-    : (groups[0]?.files ?? [])
-  if (isCancel(files)) return cancelled()
-  if (files.length === 1) return files
+  const files = given.length > 0 ? given : await pickFavourite(place, terminal)
+  if (files.length <= 1) return files
   const options = await Promise.all(
     files.map(async (value) => ({ value, label: plainLine(relative('.', value)), hint: await hintOf(value, place) })),
   )
-  const file = await select({ message: 'Task file', options })
-  return isCancel(file) ? cancelled() : [file]
+  const file = await select({ message: 'Task file', options, ...terminal })
+  return isCancel(file) ? cancelled(terminal) : [file]
 }
 
 /** All are ticked at first. None when the user cancels. */
-export async function pickTasks(tasks: Task[]): Promise<Task[]> {
-  const options = tasks.map((task) => ({ value: task.id, label: plainLine(`${task.group} / ${task.name}`) }))
-  const picked = await multiselect({ message: 'Tasks to run', options, initialValues: tasks.map(({ id }) => id) })
-  return isCancel(picked) ? cancelled() : tasks.filter(({ id }) => picked.includes(id))
+export async function pickTasks(tasks: Task[], terminal: Terminal): Promise<Task[]> {
+  const options = tasks.map(({ id, group, name }) => ({ value: id, label: plainLine(`${group} / ${name}`) }))
+  const initialValues = tasks.map(({ id }) => id)
+  const picked = await multiselect({ message: 'Tasks to run', options, initialValues, ...terminal })
+  return isCancel(picked) ? cancelled(terminal) : tasks.filter(({ id }) => picked.includes(id))
 }
 
-async function groupsOf(place: Place): Promise<{ name: string; files: string[] }[]> {
-  const favourites = await readFavourites(place)
-  const wanted: Favourite[] = favourites.length > 0 ? favourites : [{ name: '', path: 'scenarios/{*,*/*}' }]
-  const groups = []
-  for (const { name, path } of wanted) {
+async function pickFavourite(place: Place, terminal: Terminal): Promise<string[]> {
+  const options: { label: string; value: string[] }[] = []
+  for (const { name, path } of await readFavourites(place)) {
     const inProject = await findTaskFiles(path, projectDir(place))
-    const files = inProject.length > 0 ? inProject : await findTaskFiles(path, place.cwd)
-    if (files.length > 0) groups.push({ name, files })
-    else if (name) log.warn(plainLine(`The favourite "${name}" is left out: there is no YAML file at ${path}.`))
+    const value = inProject.length > 0 ? inProject : await findTaskFiles(path, place.cwd)
+    if (value.length > 0) options.push({ label: plainLine(name), value })
+    else log.warn(plainLine(`The favourite "${name}" is left out: there is no YAML file at ${path}.`), terminal)
   }
-  if (groups.length > 0) return groups
+  if (options.length > 0) {
+    const files = await select({ message: 'Favourites', options, ...terminal })
+    return isCancel(files) ? cancelled(terminal) : files
+  }
+  const found = await findTaskFiles('scenarios/{*,*/*}.{yaml,yml}', place.cwd)
+  if (found.length > 0) return found
   throw new LabError(
     'NO_TASK_FILE',
     'There is no task file to pick. Name some, or list "favorites" in .onetool/ot-bench.yaml.',
@@ -60,7 +64,7 @@ function hintOf(path: string, place: Place): Promise<string | undefined> {
   )
 }
 
-function cancelled(): [] {
-  cancel('Nothing was run.')
+function cancelled(terminal: Terminal): [] {
+  cancel('Nothing was run.', terminal)
   return []
 }

@@ -23,14 +23,15 @@ export async function run(given: string[], taskFlags: TaskFlags, invocation: Tas
 
   let paths = [...new Set((await Promise.all(given.map(filesOf))).flat())]
   const picker = taskFlags.tui ? await import('./picker.ts') : undefined
-  if (picker) paths = await picker.pickFile(paths, place)
+  const terminal = picker && { input: process.stdin, output: process.stdout }
+  if (terminal) paths = await picker.pickFile(paths, place, terminal)
   if (paths.length === 0) return CANCELLED
   const files = await Promise.all(paths.map((path) => readTaskFile(path, place)))
   let tasks = selectTasks(
     files.flatMap((file) => file.tasks),
     taskFlags,
   )
-  if (picker) tasks = await picker.pickTasks(tasks)
+  if (terminal) tasks = await picker.pickTasks(tasks, terminal)
   if (tasks.length === 0) return CANCELLED
 
   // A run prints the files' warnings when it loads them.
@@ -51,7 +52,7 @@ export async function run(given: string[], taskFlags: TaskFlags, invocation: Tas
     renderOutcomes(outcomes),
   ]
   process.stdout.write(parts.filter(Boolean).join('\n'))
-  if (taskFlags.csv) console.error(`Wrote ${relative('.', await writeCsv(outcomes, new Date()))}`)
+  if (taskFlags.csv) console.error(`Wrote ${relative('.', await writeCsv(outcomes, process.cwd(), new Date()))}`)
   if (output !== undefined) {
     await writeOutput(output, renderYaml(outcomes), force)
     console.error(plainLine(`Wrote ${output}`))
