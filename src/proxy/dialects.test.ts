@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest'
-import { render } from '../testing/fake-upstream.ts'
+import { chunk, DONE, render, sse } from '../testing/fake-upstream.ts'
 import { MODES, SCHEMA } from './testing/clients.ts'
-import { KEY, rig } from './testing/rig.ts'
+import { eventsOf, hello, KEY, PATHS, rig } from './testing/rig.ts'
 
 const REPLY = {
   reasoning: 'Look first.',
@@ -47,4 +47,14 @@ describe.each(MODES)('$dialect, stream: $stream', (mode) => {
     expect(lab.sent().temperature).toBe(0.9)
     expect(lab.sent()).not.toHaveProperty('seed')
   })
+})
+
+it("passes fields that it does not know between a chat client and the upstream, under one model's name", async () => {
+  const lab = await rig(() => sse({ ...chunk({ content: 'So', citations: [1] }, 'stop'), provider: 'p' }, DONE))
+  const events = eventsOf(await (await lab.post(PATHS.chat, { ...hello('chat'), reasoning_effort: 'low' })).text())
+  expect(lab.sent().reasoning_effort).toBe('low')
+  expect(events).toMatchObject([
+    { model: 'fake', provider: 'p', choices: [{ delta: { content: 'So', citations: [1] } }] },
+    { model: 'fake', choices: [{ finish_reason: 'stop' }] },
+  ])
 })

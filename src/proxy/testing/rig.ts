@@ -80,11 +80,11 @@ export async function rig(answer?: Parameters<typeof startFakeUpstream>[0], opti
 }
 
 /** A source whose bytes arrive in exactly the pieces given, which a socket would not promise. */
-export function pieceSource(pieces: () => Iterable<Uint8Array> | AsyncIterable<Uint8Array>): ModelSource {
+export function pieceSource(pieces: () => Iterable<Uint8Array> | AsyncIterable<Uint8Array>, headers = {}): ModelSource {
   async function* body() {
     yield* pieces()
   }
-  return { kind: 'upstream', complete: async () => ({ status: 200, headers: {}, body: body() }) }
+  return { kind: 'upstream', complete: async () => ({ status: 200, headers, body: body() }) }
 }
 
 export function everyByte(text: string): Uint8Array[] {

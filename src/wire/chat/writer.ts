@@ -52,7 +52,7 @@ export function chatStreamWriter(meta: ReplyMeta, custom: Set<string>, includeUs
       const rest = passedOn(chunk)
       const delta = rest.delta
       const known = Object.keys(rest.top).every((key) => key in base || key in top)
-      top = rest.top
+      if (Object.keys(rest.top).length) top = rest.top
       reasoningField = rest.reasoningIn[0] ?? reasoningField
       if (text) delta.content = text
       if (reasoning) delta[reasoningField] = reasoning

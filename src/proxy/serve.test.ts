@@ -1,0 +1,107 @@
+import { once } from 'node:events'
+import { request } from 'node:http'
+import { json } from 'node:stream/consumers'
+import { gzipSync } from 'node:zlib'
+import { describe, expect, it } from 'vitest'
+import { chunk, DONE, sseText } from '../testing/fake-upstream.ts'
+import { askThrough, DIALECTS, MODES, sdks, TOKEN } from './testing/clients.ts'
+import { failure, gate, hello, PATHS, pieceSource, rig } from './testing/rig.ts'
+
+const MIB = 2 ** 20
+const post = (lab, path, headers) =>
+  request(lab.origin + path, { method: 'POST', headers: { 'x-api-key': TOKEN, ...headers } }).on('error', () => {})
+
+describe.each(DIALECTS)('%s', (dialect) => {
+  const mode = { dialect, stream: false }
+
+  it("takes only the attempt's token, or any when there is none", async () => {
+    const [strict, open] = [await rig(), await rig(undefined, { token: undefined })]
+    expect((await failure(askThrough(sdks(strict.origin, 'other'), mode))).status).toBe(401)
+    expect(strict.upstream.requests).toEqual([])
+    expect((await askThrough(sdks(open.origin, 'other'), mode)).text).toBe('Hello!')
+  })
+
+  it('answers 413 to a declared length over 64 MiB before the body is sent', async () => {
+    const sending = post(await rig(), PATHS[dialect], { 'content-length': 64 * MIB + 1 })
+    sending.write('{')
+    const [response] = await once(sending, 'response')
+    expect([response.statusCode, (await json(response)).error.message]).toEqual([
+      413,
+      expect.stringContaining('64 MiB'),
+    ])
+  })
+
+  it.each([
+    ['not JSON', '{"a', 'not JSON'],
+    ['empty', '', 'not JSON'],
+    ['an array', '[]', 'expected object'],
+    ['without a conversation', '{}', { responses: 'input', gemini: 'contents' }[dialect] ?? 'messages'],
+    ['nested without end', `${'['.repeat(100_000)}${']'.repeat(100_000)}`, '256 levels'],
+  ])('answers 400 to a body that is %s', async (_, body, words) => {
+    const lab = await rig()
+    const response = await lab.post(PATHS[dialect], body)
+    expect([response.status, (await response.json()).error.message]).toEqual([400, expect.stringContaining(words)])
+    expect(await lab.rows('requests')).toMatchObject([{ kind: 'refused', dialect }])
+  })
+})
+
+it('answers 413 as soon as a body of undeclared length passes 64 MiB', async () => {
+  const sending = post(await rig(), PATHS.chat)
+  sending.write(Buffer.alloc(64 * MIB + 1))
+  expect((await once(sending, 'response'))[0].statusCode).toBe(413)
+})
+
+it('answers 413 to a small body that inflates past 64 MiB', async () => {
+  const bomb = Buffer.concat(Array(1024).fill(gzipSync(Buffer.alloc(MIB))))
+  expect((await (await rig()).post(PATHS.chat, bomb, { 'content-encoding': 'gzip' })).status).toBe(413)
+})
+
+it('reads a body that starts with a byte-order mark', async () => {
+  expect((await (await rig()).post(PATHS.chat, `\uFEFF${JSON.stringify(hello('chat'))}`)).status).toBe(200)
+})
+
+it('answers probes itself, naming the pinned model to every SDK', async () => {
+  const lab = await rig()
+  expect((await lab.openai.models.list()).data).toMatchObject([{ id: 'lab-model' }])
+  expect((await lab.anthropic.models.list()).data).toMatchObject([{ id: 'lab-model', type: 'model' }])
+  expect((await lab.google.models.list()).page).toMatchObject([{ name: 'models/lab-model' }])
+  expect((await fetch(lab.origin, { method: 'HEAD' })).status).toBe(200)
+  expect((await lab.post('/v1/embeddings', {})).status).toBe(404)
+  expect((await once(post(lab, PATHS.responses, { upgrade: 'websocket' }).end(), 'response'))[0].statusCode).toBe(426)
+  expect(lab.upstream.requests).toEqual([])
+  expect(await lab.rows('usage')).toEqual([])
+})
+
+it('takes no call from a foreign web page when any token will do', async () => {
+  const lab = await rig(undefined, { token: undefined })
+  const statusFrom = async (origin) => (await lab.post(PATHS.chat, hello('chat'), { origin })).status
+  const origins = ['https://example.test', 'http://localhost.example.test', 'null', 'http://localhost:5173']
+  expect(await Promise.all(origins.map(statusFrom))).toEqual([403, 403, 403, 200])
+})
+
+it('keeps 200 concurrent streams apart', async () => {
+  const all = gate()
+  const lab = await rig(async ({ body }, index) => {
+    if (index === 199) all.open()
+    await all.opened
+    return { text: body.messages[0].content }
+  })
+  const prompts = Array.from({ length: 200 }, (_, n) => `Call ${n}`)
+  const replies = await Promise.all(prompts.map((prompt, n) => lab.ask(MODES[(2 * n) % 8], { prompt })))
+  expect(replies.map(({ text }) => text)).toEqual(prompts)
+  const asked = new Map((await lab.rows('requests')).map(({ seq, body }) => [seq, body.messages[0].content]))
+  expect(new Map((await lab.rows('replies')).map(({ seq, text }) => [seq, text]))).toEqual(asked)
+})
+
+it('reads no faster from the upstream than the client takes', async () => {
+  const piece = Buffer.from(sseText(chunk({ content: 'x'.repeat(MIB) })))
+  let pieces = 0
+  const source = pieceSource(function* () {
+    while (++pieces < 200) yield piece
+    yield Buffer.from(DONE)
+  })
+  const lab = await rig(undefined, { source })
+  await once(post(lab, PATHS.messages).end(JSON.stringify(hello('messages'))), 'response')
+  await lab.openai.models.list()
+  expect(pieces).toBeLessThan(50)
+})
