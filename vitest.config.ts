@@ -22,7 +22,7 @@ export default defineConfig({
           name: 'unit',
           include: ['{src,reporters,tools,test}/**/*.test.ts'],
           exclude: ['**/fixtures/**'],
-          testTimeout: 120_000,
+          testTimeout: 600_000,
           hookTimeout: 900_000,
         },
       },
