@@ -8,7 +8,7 @@ import { variableOf } from '../src/settings/settings.ts'
 
 const read = (page) => readFileSync(join(packageRoot, page), 'utf8')
 const rowsOf = (text) =>
-  [...text.matchAll(/^\| `(.+?)` \|(.*)\|$/gm)].map(([, name, rest]) => [
+  [...text.matchAll(/^\| `(.+?)` +\|(.*)\|$/gm)].map(([, name, rest]) => [
     name,
     ...rest.split('|').map((cell) => cell.trim()),
   ])
