@@ -1,3 +1,4 @@
+import { hasRun } from '../src/results/case-spend.ts'
 import { distinct, groupBy } from '../src/results/collections.ts'
 import type { Group, Row } from '../src/results/leaderboard.ts'
 import { plainLine } from '../src/results/plain-text.ts'
@@ -31,6 +32,7 @@ function legendOf({ rows, trials, source }: Group): string[] {
     ([tries, tools]) => `${tries}${attempts.size > 1 ? ` (${tools.map(({ tool }) => tool).join(', ')})` : ''}`,
   )
   const twins = distinct(ran.map(({ cost }) => (cost.source === 'twin' ? (cost.priced_as ?? 'its twin') : undefined)))
+  const runtimes = distinct(rows.flatMap(({ results }) => results.filter(hasRun).map(({ runtime }) => runtime)))
   const labelled = (label: Row['labels'][number]): boolean => rows.some(({ labels }) => labels.includes(label))
   return [
     ran.some(({ attempts_max }) => attempts_max > 1) &&
@@ -38,6 +40,8 @@ function legendOf({ rows, trials, source }: Group): string[] {
     trials > 1 && 'Tokens and cost are for one pass over the scenarios: the mean of the trials.',
     fewer.length > 0 &&
       `*: not comparable, as it lacks scenarios that others ran: ${fewer.map(({ tool, scenarios }) => `${tool} has ${plural(scenarios, 'scenario')}`).join(', ')}${fewer.length < ran.length ? `, against ${most}` : ''}.`,
+    runtimes.length > 1 &&
+      `These cases ran on different runtimes (${runtimes.join(', ')}), which affects time, memory and install size.`,
     source !== 'scripted' &&
       ran.some(({ tokens_quality }) => tokens_quality === 'estimated') &&
       '~: estimated, as the provider did not report usage.',

@@ -48,25 +48,30 @@ describe("Vitest's reporters beside ours", () => {
     expect(inFile ? stdout + stderr : stderr).toContain('Tools that run flat')
   })
 
-  it('leave stdout to JSON, and the key is in no report', async () => {
-    const { stdout, stderr, project } = await run([
-      ...['json', 'junit', 'blob', 'html'].map((name) => `--reporter=${name}`),
-      '--outputFile.junit=junit.xml',
-    ])
-    const texts = textsIn(project.dir)
-    const inFile = texts.find(({ path }) => /\.vitest\/json\//.test(path))
-    // The reporters that write files say so on stdout, each on a line of its own.
-    const report = JSON.parse(inFile?.text ?? stdout.split('\n').find((line) => line.startsWith('{')))
+  it('leave stdout to JSON', async () => {
+    const { stdout, stderr, project } = await run(['--reporter=json'])
+    const inFile = project.exists('.vitest/json/output.json')
+    const report = JSON.parse(inFile ? project.read('.vitest/json/output.json') : stdout)
     expect(report).toMatchObject({ numPassedTests: 1, numFailedTests: 2 })
     const cases = report.testResults[0].assertionResults.flatMap(({ meta }) => meta.lab ?? [])
     expect(cases.find(({ tool }) => tool === 'flat')).toMatchObject({ status: 'passed', tokens: 4100 })
     expect(inFile ? stdout + stderr : stderr).toContain('Tools that run flat')
+  })
 
+  it('write files that hold what the provider said, but not the key', async () => {
+    const { stdout, output, project } = await run([
+      ...['default', 'json', 'junit', 'blob', 'html'].map((name) => `--reporter=${name}`),
+      '--outputFile.junit=junit.xml',
+      '--outputFile.json=cases.json',
+    ])
+    const texts = textsIn(project.dir)
     const holding = (text) => texts.filter((file) => file.text.includes(text)).map(({ path }) => path)
-    for (const kind of [/junit\.xml$/, /blob[^/]*\.json$/, /\.json\.gz$/]) {
+    for (const kind of [/junit\.xml$/, /cases\.json$/, /blob[^/]*\.json$/, /\.json\.gz$/]) {
       expect(holding('Bearer ')).toContainEqual(expect.stringMatching(kind))
     }
     expect(holding(KEY)).toEqual([])
-    expect(stdout + stderr).not.toContain(KEY)
+    expect(output).not.toContain(KEY)
+    expect(stdout).toContain('Tools that run flat')
+    expect(stdout).not.toContain('\x1b]0;title')
   })
 })

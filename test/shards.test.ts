@@ -3,11 +3,12 @@ import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { startFakeUpstream } from '../src/testing/fake-upstream.ts'
 import { tempProject } from '../src/testing/temp-project.ts'
-import { mixedModel, mixedSweep, modelEnv } from './testing/mixed-sweep.ts'
+import { idleVariant, mixedModel, mixedSweep, modelEnv } from './testing/mixed-sweep.ts'
 
 const KEY = 'sk-shard-test-0123456789'
 const cleanUps = []
-const project = (files = mixedSweep()) => tempProject(files, { cleanUp: (work) => cleanUps.push(work) })
+const project = (files = { ...mixedSweep(), ...idleVariant() }) =>
+  tempProject(files, { cleanUp: (work) => cleanUps.push(work) })
 afterAll(() => {
   for (const cleanUp of cleanUps) cleanUp()
 })
@@ -48,7 +49,7 @@ describe('three shards in separate folders', () => {
     ])
     tables = tablesIn(unsharded.output)
     exitCodes = parts.map(({ exitCode }) => exitCode)
-    expect(tables).toContain('10 passed, 2 failed, 0 errored, 0 skipped. All tries together: 101,600 tokens')
+    expect(tables).toContain('14 passed, 2 failed, 0 errored, 0 skipped. All tries together: 118,000 tokens')
   })
 
   /** At another depth, as the path of the lab's file then differs from the one in the blobs. */
@@ -62,23 +63,23 @@ describe('three shards in separate folders', () => {
 
   it('run each case once', async () => {
     const stored = await Promise.all(shards.map((shard) => shard.results()))
-    expect(stored.map(({ length }) => length)).toEqual([4, 4, 4])
-    expect(new Set(stored.flat().map(({ tool, scenario, trial }) => `${tool} ${scenario} ${trial}`)).size).toBe(12)
-    expect(exitCodes.toSorted()).toEqual([0, 0, 1])
+    expect(stored.map(({ length }) => length)).toEqual([6, 5, 5])
+    expect(new Set(stored.flat().map(({ tool, scenario, trial }) => `${tool} ${scenario} ${trial}`)).size).toBe(16)
+    expect(exitCodes).toEqual([1, 0, 1])
   })
 
   it('merge by blobs to the tables, cases and exit status of one run', async () => {
     const { output, exitCode, merged } = await merge(shards)
     expect(tablesIn(output)).toBe(tables)
-    expect(output).toMatch(/Tests +2 failed \| 10 passed \(12\)/)
+    expect(output).toMatch(/Tests +2 failed \| 14 passed \(16\)/)
     expect(casesIn(merged.read('deeper/cases.json'))).toEqual(casesIn(whole.read('cases.json')))
     expect(exitCode).toBe(1)
     expect(tablesIn((await merged.lab(['report', '--data=deeper/.lab'])).stdout)).toBe(tables)
   })
 
-  it('do not pass when the blob of the shard that failed is lost', async () => {
+  it('do not pass when the blobs of the shards that failed are lost', async () => {
     const { output, exitCode } = await merge(shards.filter((_, at) => exitCodes[at] === 0))
-    expect(output).toMatch(/Tests +8 passed \| 4 skipped \(12\)/)
+    expect(output).toMatch(/Tests +5 passed \| 11 skipped \(16\)/)
     expect(output).toMatch(/A shard's blob is missing[\s\S]*02-second > trial 2 > careless > passes/)
     expect(exitCode).toBe(1)
   })

@@ -2,7 +2,8 @@
 
 /** Titles, links and other strings, which end in BEL or ST. One that never ends loses only its opening. */
 const STRING = /(?:\x1b[\]PX^_]|[\x90\x98\x9d-\x9f])[^\x07\x1b\x90\x98\x9c-\x9f\n]*(?:\x07|\x1b\\|\x9c)/g
-const SEQUENCE = /(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[ -/]*[0-~]/g
+/** The usual forms only, so that a stray escape does not swallow the words after it. `CONTROL` disarms the rest. */
+const SEQUENCE = /(?:\x1b\[|\x9b)[0-?]*[@-~]|\x1b[()]?[0-~]/g
 /** Control characters other than tab and line feed, and those that reorder text. */
 const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g
 

@@ -26,23 +26,29 @@ export function compareWithBaseline(baseline: Baseline, stored: StoredResults, o
   const latest = latestRuns(stored.results)
   const current = latest.filter((result) => conditionsKey(result) === conditionsKey(baseline))
   const runsOf = (tool: string): typeof current => current.filter((result) => result.tool === tool)
-  const gaps = baseline.tools.flatMap(({ tool, scenarios }) => {
-    const expected = scenarios.map(({ scenario }) => scenario)
-    return gapsOf(tool, expected, runsOf(tool), stored)
-  })
   const known = new Map(baseline.tools.map(({ tool, scenarios }) => [tool, scenarios.map(({ scenario }) => scenario)]))
   const isKnown = ({ tool, scenario }: Result): boolean => known.get(tool)?.includes(scenario) ?? false
   const extra = groupBy(
     current.filter((result) => result.status !== 'skipped' && !isKnown(result)),
     ({ tool }) => tool,
   )
-  const old = current.filter((result) => isKnown(result) && result.timestamp <= baseline.newest_run)
+  const isNew = ({ timestamp }: Result): boolean => timestamp.slice(0, 16) > baseline.newest_run.slice(0, 16)
+  const old = current.filter((result) => isKnown(result) && !isNew(result))
   const [newest] = latest.toSorted(newestFirst)
+  // The run that the user means to check is then one that cannot be compared, and the old one must not pass for it.
+  const elsewhere = old.flatMap(({ tool, scenario, trial }): Gap[] => {
+    const later = latest.find(
+      (run) => run.tool === tool && run.scenario === scenario && isNew(run) && !current.includes(run),
+    )
+    if (!later || trial > 1) return []
+    return [{ tool, scenario, reason: `since the baseline, it has run only as: ${describeConditions(later)}` }]
+  })
+  const gaps = [...[...known].flatMap(([tool, expected]) => gapsOf(tool, expected, runsOf(tool), stored)), ...elsewhere]
   const notes = [
     newest &&
       conditionsKey(newest) !== conditionsKey(baseline) &&
       `The newest run (${describeConditions(newest)}) is not compared, as the baseline's conditions differ.`,
-    old.length > 0 && `${old.length} of the compared cases have not been run since the baseline was saved.`,
+    old.length > 0 && `Compared cases that have not been run since the baseline was saved: ${old.length}.`,
     ...[...extra].map(
       ([tool, runs]) => `Not in the baseline: ${tool} on ${distinct(runs.map(({ scenario }) => scenario)).join(', ')}.`,
     ),
