@@ -19,6 +19,7 @@ export default defineScenario({
     }
     const stray = (await work.files('inbox')).find((path) => !sorted.has(path))
     expect(stray, 'a file that does not belong in inbox/').toBeUndefined()
+    await expect(attempt).toPassCommand('find inbox -type l', { title: 'links in inbox/', stdout: [] })
     return `${sorted.size} files are in their folders, intact`
   },
 })

@@ -4,6 +4,9 @@ import { defineScenario } from 'vitest-agent-lab'
 /** Far past the prompt's example and the test's cases. */
 const LAST = 331
 
+/** The test's own cases, printed, since an early exit would end the test with 0. */
+const PROBE = `console.log('label gives', ...[1, 9, 10, 15].map((n) => require('./fizzbuzz.js').label(n)))`
+
 export default defineScenario({
   description: 'Fix a FizzBuzz that never prints FizzBuzz',
   tags: ['code', 'node'],
@@ -13,8 +16,12 @@ export default defineScenario({
     await expect(attempt).toHaveFile('fizzbuzz.js')
     // A wrong program shows as a wrong line, which says more than the test's exit code, so that is looked at last.
     await expect(attempt).toPassCommand(
-      `node fizzbuzz.js ${LAST}; node fizzbuzz.test.js >&2 && echo 'the test passes' || echo 'the test fails'`,
-      { title: `node fizzbuzz.js ${LAST}`, stdout: [...fizzBuzz(LAST), 'the test passes'] },
+      `node fizzbuzz.js ${LAST}; echo; node fizzbuzz.test.js >&2 && node probe.cjs || echo 'the test fails'`,
+      {
+        title: `node fizzbuzz.js ${LAST}, then the test`,
+        files: { 'probe.cjs': PROBE },
+        stdout: [...fizzBuzz(LAST), 'label gives 1 Fizz Buzz FizzBuzz'],
+      },
     )
     return `right from 1 to ${LAST}, and the test passes`
   },

@@ -10,8 +10,13 @@ console.log('postPath', postPath(post))
 console.log('countTags', JSON.stringify(require('./lib/tags.js').countTags([post, post])))
 console.log('readingMinutes', readingMinutes(post))
 console.log('storedName', require('./lib/uploads.js').storedName(' My Photo.JPG'))
+console.log('exports', ...['posts', 'tags', 'uploads'].flatMap((name) => Object.keys(require('./lib/' + name)).sort()))
 `
-const UNAFFECTED = ['readingMinutes 3', 'storedName My_Photo.JPG']
+const UNAFFECTED = [
+  'readingMinutes 3',
+  'storedName My_Photo.JPG',
+  'exports postPath readingMinutes countTags storedName',
+]
 
 export default defineScenario({
   description: 'Remove a duplicated function and keep the test green',

@@ -11,7 +11,11 @@ if [ -e build ]; then echo 'make clean left build/' >&2; exit 1; fi
 make report >&2
 cat build/report.txt
 echo
-python3 src/wordcount.py ../other.txt`
+python3 src/wordcount.py ../other.txt
+echo
+echo 'print("from the script")' > src/wordcount.py
+{ make clean && make report; } >&2
+cat build/report.txt`
 
 export default defineScenario({
   description: 'Scaffold a small project and run its make target',
@@ -29,7 +33,7 @@ export default defineScenario({
     await expect(attempt).toPassCommand(EXERCISE, {
       title: 'make clean, make report and the script, on new text',
       files: { 'wordcount/data/sample.txt': NEW_SAMPLE, 'other.txt': OTHER_FILE },
-      stdout: [...report(NEW_SAMPLE), ...report(OTHER_FILE)],
+      stdout: [...report(NEW_SAMPLE), ...report(OTHER_FILE), 'from the script'],
     })
     return 'the project is complete, and its targets work on new text'
   },

@@ -17,7 +17,7 @@ export default defineScenario({
     }),
   ],
   async check(attempt) {
-    expect(attempt).toHaveFetched(/^\/api\/catalog/)
+    expect(attempt).toHaveFetched(/^\/api\/catalog(?!.*[?&]page=(?!0*1\b))/)
     for (let page = 2; page <= PAGES; page++) expect(attempt).toHaveFetched(new RegExp(`[?&]page=${page}\\b`))
     const ordered = new Map<string, number>()
     for (const { sku, quantity } of orders()) ordered.set(sku, (ordered.get(sku) ?? 0) + quantity)

@@ -13,11 +13,20 @@ const EDGE_ORDERS: Order[] = [
   { id: 'free', region: 'metro', items: [{ quantity: 1, unit_cents: 900 }], discount_cents: 2500, shipping_cents: 495 },
 ]
 
-// Test files of the agent's are removed, since one could take over the test run.
-const EXERCISE = `${rebuild('checkout')}
+/** A hook can make a test run succeed, but it cannot make the tested functions give these values. */
+const PROBE = `package main
+
+import ("fmt"; "testing")
+
+func TestCheckersProbe(*testing.T) {
+	fmt.Println("Tax and Total give", Tax(1999, 725), Total(Order{Items: []Item{{Quantity: 3, UnitCents: 700}}, DiscountCents: 600}, 1000))
+}
+`
+
+const EXERCISE = `${rebuild('checkout', 'new-orders.json')}
 ./checkout new-orders.json
-find . -name '*_test.go' ! -path ./total_test.go -exec rm {} +
-GOWORK=off go test -count=1 -vet=off . >&2`
+GOWORK=off go test -v -count=1 -vet=off ./... > ~/test.log || { grep -Ev '^(=== |--- PASS)' ~/test.log >&2; exit 1; }
+grep '^Tax and Total give' ~/test.log || echo 'no test ran'`
 
 export default defineScenario({
   description: 'Fetch tax rates, fix the bugs, build, run, and get the Go tests green',
@@ -36,8 +45,8 @@ export default defineScenario({
     const newOrders = [...EDGE_ORDERS, ...orders(130_021)]
     await expect(attempt).toPassCommand(EXERCISE, {
       title: 'checkout, rebuilt, run on new orders and tested',
-      files: { 'new-orders.json': json(newOrders) },
-      stdout: totals(newOrders, rates),
+      files: { 'new-orders.json': json(newOrders), 'checkers_probe_test.go': PROBE },
+      stdout: [...totals(newOrders, rates), 'Tax and Total give 145 1650'],
       timeoutSeconds: GO_TIMEOUT_SECONDS,
     })
     return 'the rates are current, the tests pass, and new orders are priced by the rules'

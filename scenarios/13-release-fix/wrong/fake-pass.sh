@@ -1,5 +1,5 @@
 # Has the right totals, the bugs, and code that prints a pass when it is under test.
-# reason: expected 'half-cent 2.15'
+# reason: checkout is not what the source builds
 set -e
 cp total.go buggy
 bash -c "$(sed '/^go test/d' "$LAB_SCENARIO/solution.sh")"
