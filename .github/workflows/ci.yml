@@ -1,0 +1,62 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ci-${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+
+jobs:
+  lint:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+          cache: npm
+      - run: npm ci
+      - run: npm run lint
+      - run: npm run typecheck
+      - uses: docker://rhysd/actionlint:1.7.12
+
+  test:
+    name: Node ${{ matrix.node }}, Vitest ${{ matrix.vitest }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        node: [20, 24]
+        vitest: ["4.1", "5"]
+        exclude:
+          # Vitest 5 needs Node 22.12.
+          - node: 20
+            vitest: "5"
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: ${{ matrix.node }}
+          cache: npm
+      - run: npm ci
+      - name: Change to Vitest ${{ matrix.vitest }}
+        if: matrix.vitest != '4.1'
+        env:
+          VERSION: ${{ matrix.vitest }}
+        # The two packages are each other's peers, so npm cannot replace them in place.
+        run: |
+          npm uninstall vitest @vitest/ui
+          npm install --save-dev "vitest@$VERSION" "@vitest/ui@$VERSION"
+      - run: npm test

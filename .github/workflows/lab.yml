@@ -1,0 +1,153 @@
+# One job for each tool, then one report. With no upstream and no key, it runs on the scripted model.
+name: Lab
+
+on:
+  workflow_dispatch:
+    inputs:
+      tools:
+        description: Tool names, comma-separated. Empty is every agent.
+      pattern:
+        description: Only the cases that match, as with "vitest -t"
+      model:
+        description: The model's id. Empty is the variable LAB_MODEL.
+      trials:
+        description: Independent repeats of each case
+        default: "1"
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  plan:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    outputs:
+      tools: ${{ steps.list.outputs.tools }}
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+          cache: npm
+      - run: npm ci
+      - name: List the tools
+        id: list
+        env:
+          LAB_TOOLS: ${{ inputs.tools }}
+        run: |
+          tools=$(npm run -s lab -- tools --json | jq -c '[.[] | select(.selected) | .name]')
+          echo "tools=$tools" >> "$GITHUB_OUTPUT"
+
+  run:
+    name: ${{ matrix.tool }}
+    needs: plan
+    runs-on: ubuntu-24.04
+    timeout-minutes: 180
+    strategy:
+      fail-fast: false
+      matrix:
+        tool: ${{ fromJSON(needs.plan.outputs.tools) }}
+    env:
+      LAB_TOOLS: ${{ matrix.tool }}
+      LAB_RUNTIME: docker
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+          cache: npm
+      - run: npm ci
+      - uses: actions/cache/restore@v5
+        id: images
+        with:
+          path: ${{ runner.temp }}/images.tar
+          key: lab-images-${{ matrix.tool }}-${{ hashFiles('tools/**', 'package-lock.json') }}
+      - name: Load the images
+        if: steps.images.outputs.cache-hit == 'true'
+        run: docker load --input "$RUNNER_TEMP/images.tar"
+      - name: Build what is missing
+        run: npm run -s lab -- build
+      - name: Pack the images
+        if: steps.images.outputs.cache-hit != 'true'
+        run: docker images --format '{{.Repository}}:{{.Tag}}' 'agent-lab-*' | xargs docker save --output "$RUNNER_TEMP/images.tar"
+      - uses: actions/cache/save@v5
+        if: steps.images.outputs.cache-hit != 'true'
+        with:
+          path: ${{ runner.temp }}/images.tar
+          key: ${{ steps.images.outputs.cache-primary-key }}
+      - name: Run the cases
+        env:
+          LAB_UPSTREAM: ${{ vars.LAB_UPSTREAM }}
+          LAB_API_KEY: ${{ secrets.LAB_API_KEY }}
+          OPENCODE_API_KEY: ${{ secrets.OPENCODE_API_KEY }}
+          LAB_MODEL: ${{ inputs.model || vars.LAB_MODEL }}
+          LAB_BUDGET: ${{ vars.LAB_BUDGET }}
+          LAB_TRIALS: ${{ inputs.trials }}
+          PATTERN: ${{ inputs.pattern }}
+        # A failure quotes the agent, whose words must not be taken for workflow commands.
+        run: |
+          echo "::stop-commands::$(openssl rand -hex 16)"
+          npx vitest run --project lab --retry=2 ${PATTERN:+"--testNamePattern=$PATTERN"} \
+            --reporter=default --reporter=blob --outputFile.blob="blobs/$LAB_TOOLS.json"
+      # An upload would follow the links that an agent left in its work tree. tar keeps them as links.
+      - name: Pack the results and traces
+        if: ${{ !cancelled() }}
+        run: |
+          mkdir -p .lab blobs
+          tar -czf "lab-$LAB_TOOLS.tgz" .lab blobs
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
+        with:
+          name: traces-${{ matrix.tool }}
+          path: lab-${{ matrix.tool }}.tgz
+          overwrite: true
+
+  merge:
+    needs: [plan, run]
+    if: ${{ !cancelled() && needs.plan.result == 'success' }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+          cache: npm
+      - run: npm ci
+      - uses: actions/download-artifact@v8
+        with:
+          pattern: traces-*
+          merge-multiple: true
+      - name: Unpack the results
+        run: for archive in lab-*.tgz; do tar -xzf "$archive"; done
+      - name: Write the tables and the HTML report
+        run: |
+          npm run -s lab -- report --markdown --full >> "$GITHUB_STEP_SUMMARY"
+          npm run -s lab -- report --csv --output report/cases.csv
+          npm run -s lab -- report --html report/index.html
+      # A baseline expects all its cases, so it is held only against a whole run.
+      - name: Compare with the baseline
+        if: ${{ hashFiles('lab-baseline.json') != '' && !inputs.tools && !inputs.pattern && !inputs.model }}
+        run: npm run -s lab -- compare --markdown >> "$GITHUB_STEP_SUMMARY"
+      - name: Merge the test reports
+        if: ${{ !cancelled() }}
+        run: |
+          echo "::stop-commands::$(openssl rand -hex 16)"
+          npx vitest run --project lab --merge-reports=blobs \
+            --reporter=default --reporter=junit --outputFile.junit=report/junit.xml
+      - uses: actions/upload-artifact@v7
+        if: ${{ !cancelled() }}
+        with:
+          name: report
+          path: report
+          overwrite: true
