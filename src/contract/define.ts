@@ -1,6 +1,5 @@
 import { copyFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { packageRoot } from '../package-root.ts'
 import type { Scenario, ScenarioDefinition } from '../scenario/scenario.ts'
 import { contractGrader } from './grades/grader.ts'
 import { CLIENT_FILE } from './record.ts'
@@ -40,7 +39,7 @@ function underContract(scenario: Scenario, contract: ContractOptions): Scenario 
     async populate(dir, startSandbox) {
       await scenario.populate(dir, startSandbox)
       if (hasService(contract))
-        await copyFile(join(packageRoot, 'src/contract/service', CLIENT_FILE), join(dir, CLIENT_FILE))
+        await copyFile(new URL(`service/${CLIENT_FILE}`, import.meta.url), join(dir, CLIENT_FILE))
     },
   }
 }

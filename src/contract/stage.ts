@@ -1,4 +1,5 @@
 import type { StageOpener } from '../scenario/scenario.ts'
+import type { Tool } from '../tool/tool.ts'
 import { ANSWER_FILE, writeRecord } from './record.ts'
 import { openSession } from './service/session.ts'
 import { overHttp, overMcp } from './service/transports.ts'
@@ -30,7 +31,7 @@ export function contractStage(contract: ContractOptions, solution: string | unde
             transport,
             grants,
             review,
-            solution: tool.manifest.solution ? solution : undefined,
+            solution: scriptRunBy(tool, solution),
             dropped_calls: session.droppedCalls,
             calls: session.calls,
           })
@@ -40,4 +41,11 @@ export function contractStage(contract: ContractOptions, solution: string | unde
       },
     }
   }
+}
+
+/** A script of `wrong/` or `right/` is credited with the solution only if it runs it. */
+function scriptRunBy({ manifest, files }: Tool, solution = ''): string | undefined {
+  if (!manifest.solution) return undefined
+  const adapter = files?.['adapter.sh'] ?? ''
+  return adapter.includes('solution.sh') ? `${adapter}\n${solution}` : adapter
 }

@@ -3,7 +3,8 @@ import { LabError, messageOf } from '../errors.ts'
 import type { Analysis } from '../results/analyse.ts'
 import type { Findings } from '../results/schema.ts'
 import type { Sandbox } from '../sandbox/types.ts'
-import { CheckFailure } from '../scenario/check-failure.ts'
+import { CheckFailure, isAssertion } from '../scenario/check-failure.ts'
+import { copyWork } from '../scenario/copy-work.ts'
 import type { Grader, Scenario } from '../scenario/scenario.ts'
 import { openTree } from '../scenario/tree.ts'
 import type { Attempt, RunOptions, RunResult } from '../scenario/types.ts'
@@ -67,17 +68,16 @@ export async function grade(sweep: Sweep, gradable: Gradable, grader: Grader, ca
   }
 }
 
-/** Chai's and Node's assertion errors go by name; those of custom matchers only by their fields. */
-function isAssertion(error: unknown): boolean {
-  return error instanceof Error && (error.name === 'AssertionError' || ('expected' in error && 'actual' in error))
-}
-
 function bounded<T>(work: () => Promise<T>, seconds: number, cancel: AbortSignal): Promise<T | false> {
   return new Promise((resolve, reject) => {
     const hung = (): void =>
       reject(new LabError('CHECK_HUNG', `The checker did not end within ${seconds} s (LAB_CHECK_TIMEOUT).`))
     const timer = seconds > 0 ? setTimeout(hung, seconds * 1000) : undefined
-    const onCancel = (): void => reject(new LabError('CANCELLED', 'The run was interrupted.'))
+    const onCancel = (): void => {
+      clearTimeout(timer)
+      reject(new LabError('CANCELLED', 'The run was interrupted.'))
+    }
+    if (cancel.aborted) onCancel()
     cancel.addEventListener('abort', onCancel)
     work()
       .then(resolve, reject)
@@ -118,7 +118,7 @@ async function runOnCopy(
   { files = {}, timeoutSeconds = 60 }: RunOptions = {},
 ): Promise<RunResult> {
   await using sandbox = await startSandbox()
-  await sandbox.copyIn(workDir, 'work')
+  await copyWork(sandbox, workDir)
   await sandbox.writeFiles('work', files)
   const result = await sandbox.exec({
     argv: ['bash', '-c', command],

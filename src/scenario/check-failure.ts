@@ -8,6 +8,11 @@ export function brief(value: unknown): string {
   return text.length > BRIEF_LENGTH ? `${text.slice(0, BRIEF_LENGTH)}…` : text
 }
 
+/** Chai's and Node's assertion errors go by name; those of custom matchers only by their fields. */
+export function isAssertion(error: unknown): error is Error {
+  return error instanceof Error && (error.name === 'AssertionError' || ('expected' in error && 'actual' in error))
+}
+
 /** The agent's work is wrong. Its name fails the case, and Vitest shows `expected` against `actual`. */
 export class CheckFailure extends Error {
   override readonly name = 'AssertionError'

@@ -100,7 +100,10 @@ async function loadEntry(entry: Entry, settings: Settings, importModule: ImportM
 
 async function importDefinition(file: string, importModule: ImportModule): Promise<ScenarioDefinition> {
   const { default: definition } = await importModule(file).catch((error: unknown) => {
-    throw new LabError('BAD_SCENARIO', `${file} could not be loaded: ${messageOf(error)}`)
+    const cause = /[#?]/.test(file)
+      ? 'Vite cannot import a path with # or ? in it. Rename the folder.'
+      : messageOf(error)
+    throw new LabError('BAD_SCENARIO', `${file} could not be loaded: ${cause}`)
   })
   if (definition instanceof Object && 'options' in definition && 'grading' in definition)
     return definition as ScenarioDefinition

@@ -1,12 +1,13 @@
-import { LabError } from '../errors.ts'
+import { LabError, messageOf } from '../errors.ts'
 import { type Entry, indexFolder } from '../folder.ts'
-import { readText } from '../text.ts'
 import { validate } from '../validate.ts'
-import { definitionSchema } from './options.ts'
+import { definitionSchema, filesSchema } from './options.ts'
+import { readOwnText } from './own-files.ts'
 import { splitPrompts } from './prompts.ts'
 import type { Scenario, ScenarioDefinition } from './scenario.ts'
 import { scriptOf } from './script.ts'
 import { layOutTree } from './start-tree.ts'
+import type { ScenarioOptions } from './types.ts'
 import { webStage } from './web-stage.ts'
 
 /** Joins a definition with the files beside it. `file` is where the definition was written, for messages. */
@@ -21,15 +22,12 @@ export async function folderScenario(folder: Entry, definition: ScenarioDefiniti
   const find = await indexFolder(folder.path)
   const read = async (name: string): Promise<string | undefined> => {
     const entry = find(name)
-    return entry && readText(entry.path)
+    return entry && readOwnText(entry.path)
   }
 
   const prompts = splitPrompts(options.prompt ?? (await read('prompt.txt')) ?? '')
   if (prompts.length === 0) {
     throw new LabError('BAD_SCENARIO', `${folder.path} has no prompt. Write the task in prompt.txt.`)
-  }
-  if (prompts.some((prompt) => prompt.includes('\0'))) {
-    throw new LabError('BAD_SCENARIO', `${folder.path}: prompt.txt is not UTF-8 text. Save it as UTF-8.`)
   }
   const solution = await read('solution.sh')
   const staticDir = find('web')?.isFolder ? find('web')?.path : undefined
@@ -45,9 +43,19 @@ export async function folderScenario(folder: Entry, definition: ScenarioDefiniti
     limits: options.limits ?? {},
     script: scriptOf(prompts, solution, options.scripted),
     solution,
-    populate: (dir) => layOutTree(dir, find('fixtures')?.path, options.files),
+    populate: (dir) => layOutTree(dir, find('fixtures')?.path, generate(options.files, file)),
     stages: options.web || staticDir ? [webStage({ handlers: options.web, staticDir })] : [],
     grading,
   }
   return extend ? extend(scenario) : scenario
+}
+
+function generate(files: ScenarioOptions['files'], file: string): Record<string, string | Uint8Array> {
+  let generated: unknown
+  try {
+    generated = files ? files() : {}
+  } catch (error) {
+    throw new LabError('BAD_SCENARIO', `${file}: field "files": it threw: ${messageOf(error)}`)
+  }
+  return validate(filesSchema, { files: generated }, file, 'BAD_SCENARIO').files
 }

@@ -27,3 +27,12 @@ export const definitionSchema = z
   })
   .partial()
   .extend({ check: callable })
+
+/** What the `files` option returns. */
+export const filesSchema = z.object({
+  files: z.record(
+    z.string().regex(/^(?!\/|(.*\/)?\.\.(\/|$))./),
+    z.union([z.string(), z.instanceof(Uint8Array)], 'expected text or bytes'),
+    { error: ({ code }) => (code === 'invalid_key' ? 'expected a path inside the work tree' : undefined) },
+  ),
+})

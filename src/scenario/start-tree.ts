@@ -1,16 +1,15 @@
 import { execFile } from 'node:child_process'
 import { existsSync } from 'node:fs'
-import { cp, mkdir, writeFile } from 'node:fs/promises'
-import { basename, dirname, join, resolve, sep } from 'node:path'
+import { chmod, cp, mkdir, writeFile } from 'node:fs/promises'
+import { basename, dirname, join, sep } from 'node:path'
 import { promisify } from 'node:util'
-import { LabError } from '../errors.ts'
-import type { ScenarioOptions } from './types.ts'
+import { scriptsIn } from './own-files.ts'
 
-/** Copies the fixtures, then writes the generated files over them. */
+/** Copies the fixtures, makes their scripts runnable, then writes the generated files over them. */
 export async function layOutTree(
   dir: string,
   fixtures: string | undefined,
-  files: ScenarioOptions['files'],
+  files: Record<string, string | Uint8Array>,
 ): Promise<void> {
   if (fixtures) {
     await cp(`${fixtures}${sep}`, dir, {
@@ -18,14 +17,14 @@ export async function layOutTree(
       verbatimSymlinks: true,
       filter: (path) => basename(path) !== '.git',
     })
-  }
-  for (const [name, content] of Object.entries(files?.() ?? {})) {
-    const path = resolve(dir, name)
-    if (!path.startsWith(dir + sep)) {
-      throw new LabError('BAD_SCENARIO', `field "files": "${name}" is outside the work tree. Use a relative path.`)
+    for (const [name, text] of Object.entries(await scriptsIn(dir))) {
+      await chmod(join(dir, name), 0o755)
+      await writeFile(join(dir, name), text)
     }
-    await mkdir(dirname(path), { recursive: true })
-    await writeFile(path, content)
+  }
+  for (const [name, content] of Object.entries(files)) {
+    await mkdir(dirname(join(dir, name)), { recursive: true })
+    await writeFile(join(dir, name), content)
   }
   if (fixtures && existsSync(join(fixtures, '.git'))) await commitAfresh(dir)
 }

@@ -21,7 +21,9 @@ class Lab {
 
   /** Vitest knows the selection only after collection, so this runs in a hook. */
   select(file: RunnerTestFile): SelectedCase[] {
-    const cases = this.blocks.flatMap((block, index) => this.#casesOf(block, file.tasks[index]))
+    // Whatever a scenario registered when it was imported comes before the blocks.
+    const suites = file.tasks.slice(-this.blocks.length)
+    const cases = this.blocks.flatMap((block, index) => this.#casesOf(block, suites[index]))
     const { index = 1, count = 1 } = this.context.shard ?? {}
     const chosen = cases.filter(([test, { block, id }]) => test.mode === 'run' && (block.stored?.scenario ?? id) === id)
     for (const [test, described] of chosen.filter((_, position) => position % count === index - 1)) {

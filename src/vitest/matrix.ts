@@ -1,16 +1,17 @@
 import { describe } from 'vitest'
+import { messageOf } from '../errors.ts'
 import { registerCase } from './case.ts'
 import { lab } from './lab.ts'
 import { type Block, planBlocks } from './plan.ts'
 
-function registerSuite({ scenario: { grading }, tools, mustFail }: Block): void {
+function registerSuite({ scenario: { grading, problem }, tools, mustFail }: Block): void {
   const names = tools.map(({ name }) => name)
-  if ('suite' in grading) {
+  if ('suite' in grading && !problem) {
     grading.suite(names)
     return
   }
   describe.each(names)('%s', (name) => {
-    registerCase(mustFail?.has(name) ? 'fails' : 'passes', () => grading.check)
+    registerCase(mustFail?.has(name) ? 'fails' : 'passes', () => ('check' in grading ? grading.check : () => {}))
   })
 }
 
@@ -19,8 +20,16 @@ lab().blocks = await planBlocks(lab().context, (path) => import(/* @vite-ignore 
 for (const block of lab().blocks) {
   const { id, tags } = block.scenario
   // Vitest's tag names cannot hold spaces or the operators of its filter.
-  describe(id, { concurrent: true, tags: tags.map((tag) => tag.replace(/[\s()&|!*]/g, '-')) }, () => {
+  const suite = describe(id, { concurrent: true, tags: tags.map((tag) => tag.replace(/[\s()&|!*]/g, '-')) }, () => {
     if (block.label) describe(block.label, () => registerSuite(block))
     else registerSuite(block)
   })
+  // A hand-written suite that throws while it is collected would fail this file, and so every other scenario.
+  const { collect } = suite
+  suite.collect = (file) =>
+    collect(file).catch((error: unknown) => {
+      block.scenario.problem = `The suite of ${block.scenario.path} threw: ${messageOf(error)}`
+      suite.tasks.length = 0
+      return collect(file)
+    })
 }

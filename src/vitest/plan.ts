@@ -1,6 +1,5 @@
-import { join } from 'node:path'
 import { LabError } from '../errors.ts'
-import { listFolder } from '../folder.ts'
+import { indexFolder, listFolder } from '../folder.ts'
 import type { StoredResult } from '../results/store.ts'
 import { discoverScenarios, type ImportModule, loadTaskFiles } from '../scenario/discover.ts'
 import type { Scenario } from '../scenario/scenario.ts'
@@ -57,7 +56,8 @@ async function verifyBlocks(scenario: Scenario, catalog: Catalog): Promise<Block
   if (scenario.rows && scenario.solution === undefined) return []
   const reference = findTool(catalog, 'reference')
   const scripts = async (kind: string): Promise<Tool[]> => {
-    const entries = scenario.problem ? [] : await listFolder(join(scenario.path, kind))
+    const folder = scenario.problem ? undefined : (await indexFolder(scenario.path))(kind)
+    const entries = folder ? await listFolder(folder.path) : []
     return Promise.all(
       entries
         .filter(({ name }) => /\.sh$/i.test(name))
@@ -78,7 +78,7 @@ async function verifyBlocks(scenario: Scenario, catalog: Catalog): Promise<Block
 async function recordedBlocks(blocks: Block[], { source, suite }: Settings): Promise<Block[]> {
   if (source.kind !== 'recorded') return blocks
   const { noRecordings, recordingsIn } = await import('../run/recordings.ts')
-  const find = recordingsIn(source.dir, suite)
+  const { find } = recordingsIn(source.dir, suite)
   const kept: Block[] = []
   for (const block of blocks) {
     const key = { scenario: block.scenario.id, suite, trial: block.trial }

@@ -3,6 +3,8 @@ import { lab } from './lab.ts'
 import { matchers } from './matchers.ts'
 
 expect.extend(matchers)
+// With cases running side by side, the imported `expect.soft` would blame another test and let this checker pass.
+Object.assign(expect, { soft: expect })
 
 // biome-ignore lint/correctness/noEmptyPattern: Vitest requires the first parameter to be a pattern
 beforeAll(async ({}, file) => {

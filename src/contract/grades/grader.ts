@@ -1,4 +1,4 @@
-import { CheckFailure } from '../../scenario/check-failure.ts'
+import { CheckFailure, isAssertion } from '../../scenario/check-failure.ts'
 import type { Grader } from '../../scenario/scenario.ts'
 import { readRecord } from '../record.ts'
 import type { ContractOptions } from '../types.ts'
@@ -39,7 +39,7 @@ export function contractGrader(contract: ContractOptions): Grader {
 /** An assertion error costs one grade. Any other error is the scenario's fault. */
 async function caught(faults: Promise<string[]>): Promise<string[]> {
   return faults.catch((error: unknown) => {
-    if (error instanceof Error && error.name === 'AssertionError') return [error.message]
+    if (isAssertion(error)) return [error.message]
     throw error
   })
 }
