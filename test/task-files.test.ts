@@ -5,7 +5,7 @@ import { parse as parseCsv } from 'csv-parse/sync'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { parse, stringify } from 'yaml'
 import { EVERYTHING, serveEverything, tinyServer } from '../src/mcp/testing/everything.ts'
-import { startFakeUpstream } from '../src/testing/fake-upstream.ts'
+import { type FakeUpstream, startFakeUpstream } from '../src/testing/fake-upstream.ts'
 import { tempProject } from '../src/testing/temp-project.ts'
 import { shellTool } from './testing/stand-ins.ts'
 
@@ -96,7 +96,7 @@ describe('task files under scenarios/, with the scripted model', () => {
 })
 
 describe('run FILE, with the model of the secrets file', () => {
-  let upstream
+  let upstream: FakeUpstream
   const env = { OT_CWD: 'demo' }
   const shared = sharedRun(async (project, web, cleanUp) => {
     upstream = await startFakeUpstream(({ body: { model, messages } }) => {

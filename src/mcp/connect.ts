@@ -1,7 +1,7 @@
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StreamableHTTPClientTransport, StreamableHTTPError } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
+import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js'
 import type { Tool } from '@modelcontextprotocol/sdk/types.js'
 import { LabError, messageOf } from '../errors.ts'
 import { plainLine } from '../results/plain-text.ts'
@@ -69,7 +69,7 @@ export async function connect(spec: ServerSpec, signal: AbortSignal): Promise<Co
 
 /** `fetch` says only that it failed; its cause says why. */
 function reasonOf(error: unknown): string {
-  const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : ''
+  const cause = error instanceof Error && error.cause ? `: ${messageOf(error.cause)}` : ''
   const status = error instanceof StreamableHTTPError && Number(error.code) > 0 ? `status ${error.code}, ` : ''
   return status + plainLine(messageOf(error), REASON_CHARS) + cause
 }
@@ -99,14 +99,32 @@ function stdioLink(address: ServerAddress & { type: 'stdio' }): Link {
 }
 
 function httpLink({ url, headers }: ServerAddress & { type: 'http' }): Link {
-  const transport = new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } })
-  return {
+  let stopping = false
+  // Left to itself, the SDK would pass a lost server off as the tool's error, or wait for ever on a broken stream.
+  const lose = (error: unknown): void => {
+    if (stopping || (error instanceof Error && error.name === 'AbortError')) return
+    link.ending ??= `could not be reached (${reasonOf(error)})`
+    void transport.close()
+  }
+  const watched: FetchLike = async (target, init) => {
+    if (init?.method !== 'POST') return fetch(target, init)
+    const response = await fetch(target, init).catch((error: unknown) => {
+      lose(error)
+      throw error
+    })
+    if (response.status === 200) response.clone().body?.pipeTo(new WritableStream()).catch(lose)
+    return response
+  }
+  const transport = new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers }, fetch: watched })
+  const link: Link = {
     transport,
     stderr: () => '',
     async stop() {
+      stopping = true
       const impatient = setTimeout(() => void transport.close(), GOODBYE_MS)
       await transport.terminateSession().catch(() => {})
       clearTimeout(impatient)
     },
   }
+  return link
 }

@@ -111,3 +111,23 @@ it('says why an HTTP server refused', async () => {
   await using web = await serveEverything(SECRET)
   await expect(open({ web: { ...web.address, headers: {} } })).rejects.toThrow(/"web" did not start.*401.*Who are you/)
 })
+
+it('blames an HTTP server that has gone', async () => {
+  const web = await serveEverything(SECRET)
+  const { gateway, toolbox } = await open({ web: web.address })
+  await web[Symbol.asyncDispose]()
+  expect((await toolbox.call('echo', { message: 'hi' })).isError).toBe(true)
+  await expect(gateway.close()).rejects.toThrow(/"web" could not be reached .* during the task/)
+})
+
+it('does not wait for an HTTP server that broke off its reply', async () => {
+  await using web = await serveEverything(SECRET)
+  const { gateway, toolbox } = await open({ web: web.address })
+  const breakOff = (request, response) => {
+    if (request.method !== 'POST') return void response.writeHead(405).end()
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).write(': begun\n\n', () => response.socket.end())
+  }
+  web.http.removeAllListeners('request').on('request', breakOff)
+  expect((await toolbox.call('echo', { message: 'hi' })).isError).toBe(true)
+  await expect(gateway.close()).rejects.toThrow('could not be reached')
+})

@@ -148,6 +148,7 @@ describe('a mistake names its file, line and key', () => {
     ['a repeated key', withTask('prompt: a', 'prompt: b'), /bench.yaml:7: prompt: .*Remove one/],
     ['a colon in bare text', withTask('prompt: a: b'), /bench.yaml:6: .*quote text/],
     ['a backslash in double quotes', withTask('prompt: "\\d"'), /bench.yaml:6: prompt: .*single quotes/],
+    ['a Markdown fence', `\`\`\`yaml\n${SAMPLE}`, /bench.yaml:1: .*Remove any ``` line/],
     ['a tab', 'defaults:\n\ttimeout: 1', /bench.yaml:2: .*Indent with spaces/],
     ['a second document', `${withTask('prompt: p')}\n---\na: 1`, /bench.yaml:7: a second YAML document/],
     ['no task', '', /bench.yaml:1: scenarios: there is no task/],

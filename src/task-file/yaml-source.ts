@@ -20,6 +20,7 @@ const FIXES: Partial<Record<YAMLError['code'], string>> = {
   BAD_DQ_ESCAPE: 'Use single quotes, or double each backslash.',
   BLOCK_AS_IMPLICIT_KEY: 'Check the indentation, and quote text that holds ": ".',
   DUPLICATE_KEY: 'Remove one of the two.',
+  MULTILINE_IMPLICIT_KEY: 'Each key needs a colon and an ordinary space. Remove any ``` line or no-break space.',
   TAB_AS_INDENT: 'Indent with spaces.',
   TAG_RESOLVE_FAILED: 'Quote text that starts with "!".',
 }

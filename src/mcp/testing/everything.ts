@@ -39,9 +39,10 @@ export async function serveEverything(token) {
       headers: { Authorization: `Bearer ${token}` },
     },
     sessions,
+    http,
     async [Symbol.asyncDispose]() {
       http.closeAllConnections()
-      await once(http.close(), 'close')
+      await new Promise((resolve) => http.close(resolve))
     },
   }
 }
