@@ -86,6 +86,7 @@ describe('task files under scenarios/, with the scripted model', () => {
       check: containing('scenarios/typo.yml:6: scenarios[0].tasks[0].evaluate: there is no evaluator "nope"'),
     })
     expect(shared.run.output).toMatch(/scenarios\/mcp\/a.yaml:\d+: .*colour: this key is ignored/)
+    expect(shared.run.output).toMatch(/Direct tool calls, with no model\n=+\n\n/)
     expect(shared.run.exitCode).toBe(1)
   })
 

@@ -38,6 +38,7 @@ export function buildLeaderboard<R extends Result>(results: readonly R[]): Group
 }
 
 export function describeConditions({ suite, model, source, sampling }: Conditions): string {
+  if (model === 'direct') return `Direct tool calls, with no model${suite === undefined ? '' : `, suite ${suite}`}`
   const named = model === source ? '' : ` (as ${model})`
   const subject = { upstream: model, scripted: `Scripted model${named}`, recorded: `Recorded replies${named}` }[source]
   return `${subject}, ${sampling} sampling${suite === undefined ? '' : `, suite ${suite}`}`
@@ -60,7 +61,7 @@ function buildGroup<R extends Result>(results: [R, ...R[]]): Group<R> {
   const { tokens, tokens_quality, cost } = sumSpend(results.map(({ totals }) => totals))
   return {
     title: describeConditions(results[0]),
-    caveat: CAVEATS[source],
+    caveat: model === 'direct' ? undefined : CAVEATS[source],
     suite,
     model,
     source,
