@@ -18,8 +18,7 @@ interface Flags extends SettingFlags {
 }
 
 command.action(async (tool: string | undefined, scenarios: string[], options: Flags) => {
-  const { existsSync } = await import('node:fs')
-  const { LabError } = await import('../errors.ts')
+  const { noRecordings, recordingsIn } = await import('../run/recordings.ts')
   const { cliSettings } = await import('./context.ts')
   const { runLab } = await import('./run-lab.ts')
 
@@ -29,11 +28,9 @@ command.action(async (tool: string | undefined, scenarios: string[], options: Fl
     scenarios: scenarios.join(',') || undefined,
     replayLoose: options.loose,
   }
-  const { source, data } = await cliSettings({ ...flags, replay: options.from })
+  const { source, data, suite } = await cliSettings({ ...flags, replay: options.from })
   const replay = source.kind === 'recorded' ? source.dir : data
-  if (!existsSync(replay)) {
-    throw new LabError('NO_RECORDINGS', `There is no folder ${replay} to replay. Name one with --from.`)
-  }
+  if (await recordingsIn(replay, suite).isEmpty()) throw noRecordings(replay)
   const run = await runLab({ flags: { ...flags, replay }, onlyRecorded: true, vitestArgs: vitestOptions() })
   process.exitCode = run.exitCode
 })

@@ -60,6 +60,7 @@ export async function execute(
   try {
     await Promise.all([mkdir(traceDir, { recursive: true }), mkdir(workDir, { recursive: true })])
     await writeFile(join(traceDir, PROMPTS_FILE), scrubText(`${scenario.prompts.join('\n\n')}\n`, settings.secrets))
+    await replay?.prepare(traceDir)
     const start = await sweep.startTree(scenario)
     if (!tool.driver) await sweep.environment(tool)
 

@@ -1,20 +1,25 @@
 import { existsSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
+import { glob } from 'tinyglobby'
 import { LabError, messageOf } from '../errors.ts'
 import { once } from '../memoize.ts'
 import { callsOfTrace } from '../proxy/recorded/from-trace.ts'
+import { judgeReplies } from '../proxy/recorded/judge-replies.ts'
 import { RECORDING_VERSION, type Recording, recordingSchema } from '../proxy/recorded/recording.ts'
 import { newestFirst } from '../results/latest.ts'
-import { pairDirOf, traceDirOf } from '../results/layout.ts'
+import { pairDirOf, suiteDirOf, traceDirOf } from '../results/layout.ts'
 import { type AttemptRecord, type CaseInfo, resultSchema, SCHEMA_VERSION } from '../results/schema.ts'
 import { readResults, type StoredResult } from '../results/store.ts'
 import { parseVersioned } from '../results/versioned.ts'
 import { readText } from '../text.ts'
 
-export type RecordingKey = Pick<CaseInfo, 'tool' | 'scenario' | 'suite' | 'trial'>
+type RecordingKey = Pick<CaseInfo, 'tool' | 'scenario' | 'suite' | 'trial'>
 
-/** A way to load a case's recording, if the folder has one. */
-export type Recordings = (key: RecordingKey) => Promise<(() => Promise<Recording>) | undefined>
+interface Recordings {
+  /** What loads a case's recording, if there is one. */
+  find(key: RecordingKey): Promise<(() => Promise<Recording>) | undefined>
+  isEmpty(): Promise<boolean>
+}
 
 export function recordingPath(dir: string, key: RecordingKey): string {
   return `${pairDirOf(dir, key)}${key.trial > 1 ? `.trial-${key.trial}` : ''}.json`
@@ -28,12 +33,14 @@ export function replayable({ source, attempt_log }: StoredResult, number?: numbe
 
 export async function recordingOf(run: StoredResult, attempt: AttemptRecord): Promise<Recording> {
   const { tool, version, scenario, model, sampling, runtime, limits } = run
+  const traceDir = traceDirOf(run.dir, attempt.number)
   return {
     schema_version: RECORDING_VERSION,
     ...{ tool, version, scenario, model, sampling, runtime, max_turns: limits.max_turns },
     status: attempt.status === 'passed' ? 'passed' : 'failed',
     ending: attempt.ending,
-    calls: await callsOfTrace(traceDirOf(run.dir, attempt.number)),
+    calls: await callsOfTrace(traceDir),
+    judge: await judgeReplies(traceDir),
   }
 }
 
@@ -42,14 +49,14 @@ export function recordingsIn(dir: string, suite: string | undefined): Recordings
   const number = Number(/^attempt-(\d+)$/.exec(basename(dir))?.[1]) || undefined
   const runs = once(async (): Promise<StoredResult[]> => {
     if (!existsSync(dir)) {
-      throw new LabError('NO_RECORDINGS', `There is no folder ${dir} to replay. Check LAB_REPLAY.`)
+      throw new LabError('NO_RECORDINGS', `There is no folder ${dir} to replay. Check LAB_REPLAY or --from.`)
     }
     const runDir = number ? dirname(dir) : dir
     const path = join(runDir, 'result.json')
     if (!existsSync(path)) return (await readResults(dir, { suite })).results.sort(newestFirst)
     return [{ ...(await readFile(path, (text) => parseVersioned(text, resultSchema, SCHEMA_VERSION))), dir: runDir }]
   })
-  return async (key) => {
+  const find: Recordings['find'] = async (key) => {
     const path = recordingPath(dir, key)
     if (existsSync(path))
       return () => readFile(path, (text) => parseVersioned(text, recordingSchema, RECORDING_VERSION))
@@ -59,6 +66,10 @@ export function recordingsIn(dir: string, suite: string | undefined): Recordings
     }
     return undefined
   }
+  const isEmpty = async (): Promise<boolean> =>
+    !(await runs()).some((run) => replayable(run, number)) &&
+    (await glob('*/*.json', { cwd: suiteDirOf(dir, suite), deep: 2 })).length === 0
+  return { find, isEmpty }
 }
 
 export function noRecordings(dir: string): LabError {

@@ -1,3 +1,4 @@
+import { restoreJudgeReplies } from '../proxy/recorded/judge-replies.ts'
 import type { Recording } from '../proxy/recorded/recording.ts'
 import { RecordedSource } from '../proxy/recorded/source.ts'
 import type { CaseInfo, Status } from '../results/schema.ts'
@@ -16,6 +17,11 @@ export class Replay {
     this.model = recording.model
     this.#recording = recording
     this.#info = info
+  }
+
+  /** Leaves the judge's replies where a checker finds those that need no new call. */
+  prepare(traceDir: string): Promise<void> {
+    return restoreJudgeReplies(traceDir, this.#recording.judge)
   }
 
   /** An agent that stops sooner than the recorded one has left the recording too. */

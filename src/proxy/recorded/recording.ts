@@ -62,6 +62,8 @@ export const recordingSchema = z.object({
   status: z.enum(['passed', 'failed']),
   ending: z.string(),
   calls: z.array(callSchema),
+  /** What a model judge replied, by the name of its folder in the trace. */
+  judge: z.record(z.string().regex(/^\w[\w-]*$/), z.string()).optional(),
 })
 
 export type Question = z.output<typeof questionSchema>
