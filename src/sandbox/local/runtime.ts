@@ -5,11 +5,11 @@ import { oncePerKey } from '../once-per-key.ts'
 import type { Environment, Runtime, RuntimeOptions } from '../types.ts'
 import { install, installName, installsDir, type Receipt } from './install.ts'
 import { localObstacle } from './obstacle.ts'
-import { startLocal, sweepFolders } from './start.ts'
+import { startLocal } from './start.ts'
 import { findToolchain } from './toolchain.ts'
 
 export async function localRuntime({ cacheDir, onProgress = () => {} }: RuntimeOptions): Promise<Runtime> {
-  const [toolchain] = await Promise.all([findToolchain(), sweepFolders()])
+  const toolchain = await findToolchain()
   const host = { cacheDir, toolchain }
   const installing = oncePerKey<Receipt>()
   const obstacles = new Map<string, Promise<string | undefined>>()

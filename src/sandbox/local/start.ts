@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdir, mkdtemp, readdir, readlink, realpath, symlink } from 'node:fs/promises'
+import { mkdir, mkdtemp, realpath, symlink } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { delimiter, join } from 'node:path'
-import { isGone, OWNER } from '../owner.ts'
+import { OWNER } from '../owner.ts'
 import { openSandbox } from '../sandbox.ts'
+import { FOLDER_PREFIX } from '../stale-folders.ts'
 import { hostProcesses } from '../supervisor/host-processes.ts'
 import { killAll } from '../supervisor/processes.ts'
 import { removeTree } from '../supervisor/remove-tree.ts'
@@ -13,7 +14,6 @@ import type { Sandbox, Service } from '../types.ts'
 import type { Toolchain } from './toolchain.ts'
 
 const SYSTEM_PATH = ['/usr/bin', '/bin', '/usr/sbin', '/sbin']
-const PREFIX = 'agent-lab-'
 const PATIENCE_MS = 60_000
 
 export interface Host {
@@ -23,7 +23,7 @@ export interface Host {
 
 /** A sandbox in a temporary folder. `toolBin` comes first on its PATH. */
 export async function startLocal(host: Host, services: readonly Service[] = [], toolBin?: string): Promise<Sandbox> {
-  const root = await mkdtemp(join(await realpath(tmpdir()), PREFIX))
+  const root = await mkdtemp(join(await realpath(tmpdir()), FOLDER_PREFIX))
   const at = (name: string): string => join(root, name)
   await Promise.all([symlink(OWNER, at('owner')), mkdir(at('bin'))])
   await Promise.all([...host.toolchain].map(([name, path]) => symlink(path, join(at('bin'), name))))
@@ -64,14 +64,4 @@ export async function startLocal(host: Host, services: readonly Service[] = [], 
 async function clearUp(root: string): Promise<void> {
   await killAll(hostProcesses(`LAB_WORK=${join(root, 'work')}`))
   await removeTree(root)
-}
-
-/** Removes the sandboxes of harnesses that died together with their supervisors, as at a power cut. */
-export async function sweepFolders(): Promise<void> {
-  const tmp = await realpath(tmpdir())
-  const names = (await readdir(tmp)).filter((name) => name.startsWith(PREFIX))
-  for (const name of names) {
-    const owner = await readlink(join(tmp, name, 'owner')).catch(() => '')
-    if (isGone(owner)) await removeTree(join(tmp, name)).catch(() => {})
-  }
 }

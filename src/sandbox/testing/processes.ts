@@ -12,4 +12,4 @@ export function sleeper() {
 }
 
 /** For `expect.poll` on a loaded machine. */
-export const PATIENTLY = { timeout: 100_000, interval: 100 }
+export const PATIENTLY = { timeout: 500_000, interval: 250 }
