@@ -21,6 +21,8 @@ export function labProject(options: LabOptions = {}): TestProjectInlineConfigura
       include: [`matrix${extension}`],
       exclude: [],
       setupFiles: [`${dir}/setup${extension}`],
+      // Once installed it would be left to Node, and so would the TypeScript scenarios that it imports.
+      server: { deps: { inline: [/\/dist\/src\/vitest\/matrix\.js$/] } },
       // A thread dies with the main process; a forked worker would go on to start the next case.
       pool: 'threads',
       // Apart from the project's other tests, whose load would distort the timings.
