@@ -49,8 +49,8 @@ async function explainSteps({ record, attach }: ExplainInput, traceDir: string):
   return { summary, annotations }
 }
 
-function attached(message: string, body: string, contentType = 'text/plain'): Annotation {
-  return { message, attachment: { contentType, body, bodyEncoding: 'utf-8' } }
+function attached(message: string, text: string, contentType = 'text/plain'): Annotation {
+  return { message, attachment: { contentType, body: Buffer.from(text).toString('base64'), bodyEncoding: 'base64' } }
 }
 
 function lastSteps(steps: readonly Step[]): string {

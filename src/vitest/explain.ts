@@ -12,7 +12,7 @@ export interface ExplainInput {
 
 export interface Annotation {
   message: string
-  attachment: { contentType: string; body: string; bodyEncoding: 'utf-8' }
+  attachment: { contentType: string; body: string; bodyEncoding: 'base64' }
 }
 
 export interface Explanation {

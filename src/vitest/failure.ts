@@ -1,8 +1,11 @@
-import { join } from 'node:path'
+import { dirname, join, sep } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import type { TestContext } from 'vitest'
 import { plainText } from '../results/plain-text.ts'
 import type { CaseStep } from '../run/case-run.ts'
 import { lab } from './lab.ts'
+
+const HARNESS = dirname(dirname(fileURLToPath(import.meta.url))) + sep
 
 /**
  * The error to throw, unless the case passed. Vitest prints the error of every attempt, so only the deciding one is
@@ -29,7 +32,8 @@ export async function failureOf(
   failure.name = errored ? 'LabError' : 'AssertionError'
   // The checker's own frames show the line that failed. The harness's would only be noise.
   const frames = error instanceof Error ? (error.stack?.split('\n').filter((line) => /^\s+at /.test(line)) ?? []) : []
-  failure.stack = [`${failure.name}: ${failure.message}`, ...frames].join('\n')
+  const own = frames.filter((frame) => !frame.includes(HARNESS))
+  failure.stack = [`${failure.name}: ${failure.message}`, ...own].join('\n')
   if (error instanceof Error && 'expected' in error && 'actual' in error) {
     Object.assign(failure, { expected: inert(error.expected), actual: inert(error.actual), showDiff: true })
   }

@@ -1,3 +1,4 @@
+import type { RunnerTask } from 'vitest'
 import type { Reporter, TestModule, TestProject, Vitest } from 'vitest/node'
 import { LabError } from '../errors.ts'
 
@@ -27,10 +28,21 @@ export function waitForClicks(vitest: Vitest, lab: TestProject): void {
 async function listCases(vitest: Vitest, lab: TestProject): Promise<void> {
   const specifications = await vitest.globTestSpecifications()
   for (const { project, moduleId } of specifications) vitest.state.clearFiles(project, [moduleId])
-  // From here on a page that connects takes the tests from the state.
-  vitest.config.standalone = false
   const { testModules } = await vitest.collectTests(specifications.filter(({ project }) => project === lab))
+  for (const file of [...vitest.state.filesMap.values()].flat()) {
+    // The other projects' files are placeholders, which the UI is not given while they are local.
+    file.local = false
+    showAsIdle(file)
+  }
+  // From here on, a page that connects takes the tests from the state.
+  vitest.config.standalone = false
   // Collecting tells no reporter, so a page that is open already would miss it. `report` is not in Vitest's types.
   const reporting = vitest as unknown as { report(hook: 'onTestModuleCollected', module: TestModule): Promise<void> }
   for (const module of testModules) if (module.project === lab) await reporting.report('onTestModuleCollected', module)
+}
+
+/** The UI takes a task with no result to be running, unless it is skipped. */
+function showAsIdle(task: RunnerTask): void {
+  if (!task.result) task.mode = 'skip'
+  if (task.type === 'suite') task.tasks.forEach(showAsIdle)
 }
