@@ -5,6 +5,10 @@ import { localizeWeb } from '../scenario/web-stage.ts'
 import { ADAPTER_TRACE, readSelfReport } from './adapter-trace.ts'
 import type { AgentJob, AgentRun } from './agent-run.ts'
 
+/** Some agents run their commands in a login shell, where `/etc/profile` would take Go and the like off the PATH. */
+const START_ADAPTER = String.raw`for file in .profile .zprofile; do printf '\nPATH=%q:$PATH\n' "$PATH" >>~/$file; done
+exec bash "$LAB_TOOL/adapter.sh"`
+
 /** Runs a tool's adapter in a fresh sandbox, once for each prompt, and copies out what it left. */
 export async function runAdapter(job: AgentJob): Promise<AgentRun> {
   const { sweep, tool, scenario, model } = job
@@ -30,7 +34,7 @@ export async function runAdapter(job: AgentJob): Promise<AgentRun> {
   const signal = job.begin()
   for (const [index, prompt] of scenario.prompts.entries()) {
     await sandbox.writeFiles('scenario', { 'prompt.txt': localize(prompt) })
-    const argv = ['bash', `${sandbox.paths.tool}/adapter.sh`]
+    const argv = ['bash', '-c', START_ADAPTER]
     const result = await sandbox.exec({
       argv,
       env: { ...env, LAB_PROMPT_INDEX: String(index + 1) },

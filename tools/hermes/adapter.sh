@@ -10,6 +10,9 @@ console.log(JSON.stringify({
   // Each of these three downloads something at run time.
   security: { tirith_enabled: false, allow_lazy_installs: false },
   model_catalog: { enabled: false },
+  // After ten calls it would start a review of the session in the background, and exit in the middle of it.
+  skills: { creation_nudge_interval: 0 },
+  memory: { nudge_interval: 0 },
   mcp_servers: Object.fromEntries(servers.map(([name, url]) => [name, { url }])),
   // By default it waits 1.5 s for the servers, then goes on without their tools.
   mcp_discovery_timeout: 60,

@@ -23,22 +23,25 @@ it("keeps a list current, in the tool's own words", () => {
   ])
 })
 
-it('creates items one by one, and updates them by the ids that the agent gave', () => {
-  const fields = z.strictObject({ title: z.string(), parentId: z.string().optional() })
-  const create = recording('job_create', fields, (count) => `Created (ID: f${count}e).`)
-  const update = recording(
-    'job_set',
-    z.strictObject({ jobId: z.string(), status: z.enum(['open', 'active', 'closed']) }),
-  )
-  agentFor(script, [workTree().shell, update, create], { names: { plan: ['job_create', 'job_set'] } }).ask('Do it.')
-  expect(create.seen).toEqual([{ title: 'Part 1' }, { title: 'Part 2' }])
-  expect(update.seen.map(({ jobId, status }) => `${jobId} ${status}`)).toEqual([
-    'f1e active',
-    'f1e closed',
-    'f2e active',
-    'f2e closed',
-  ])
-})
+it.each(['Created (ID: fNe).', 'Task #fNe created: Part', 'Created task fNe: Part'])(
+  'creates items one by one, and updates them by the id in %j',
+  (said) => {
+    const fields = z.strictObject({ title: z.string(), parentId: z.string().optional() })
+    const create = recording('job_create', fields, (count) => said.replace('N', count))
+    const update = recording(
+      'job_set',
+      z.strictObject({ jobId: z.string(), status: z.enum(['open', 'active', 'closed']) }),
+    )
+    agentFor(script, [workTree().shell, update, create], { names: { plan: ['job_create', 'job_set'] } }).ask('Do it.')
+    expect(create.seen).toEqual([{ title: 'Part 1' }, { title: 'Part 2' }])
+    expect(update.seen.map(({ jobId, status }) => `${jobId} ${status}`)).toEqual([
+      'f1e active',
+      'f1e closed',
+      'f2e active',
+      'f2e closed',
+    ])
+  },
+)
 
 it('writes a checklist for a tool that takes text', () => {
   const plan = recording('plan', z.strictObject({ markdown: z.string() }))

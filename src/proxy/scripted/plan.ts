@@ -14,6 +14,7 @@ const STATUSES = {
 type Status = keyof typeof STATUSES
 
 const ID = /^(\w+_)?id$|Id$/
+const GIVEN_ID = /(?:#|\bid\b\W{1,4}|\b(?:task|item) (?=[\w-]+:))([\w-]+)/i
 const STATUS = /^(status|state)$/i
 const TITLE = /^(content|step|title|subject|description|text|task|name|markdown|plan|todos)$/i
 
@@ -67,7 +68,7 @@ function itemPlanner(toolbox: Toolbox, create: Handle, update: Handle, titles: s
     if (current === 0) {
       const calls = titles.map((title, index) => create.call(itemFor(create.schema, { id: `${index + 1}`, title })))
       const results = yield* toolbox.use(calls)
-      ids = results.map((result, index) => /(?:#|\bid\b\W{1,4})([\w-]+)/i.exec(result)?.[1] ?? `${index + 1}`)
+      ids = results.map((result, index) => GIVEN_ID.exec(result)?.[1] ?? `${index + 1}`)
     }
     const changed = [...ids.entries()].slice(Math.max(0, current - 1), current + 1)
     yield* toolbox.use(

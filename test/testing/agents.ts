@@ -1,0 +1,22 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { packageRoot } from '../../src/package-root.ts'
+import { manifestSchema } from '../../src/tool/manifest.ts'
+
+const folder = join(packageRoot, 'tools')
+
+/** The shipped agents that have run for real, each its manifest with its `name`. */
+export const AGENTS = readdirSync(folder, { withFileTypes: true })
+  .filter((entry) => entry.isDirectory() && entry.name !== 'base')
+  .map(({ name }) => ({
+    name,
+    ...manifestSchema.parse(JSON.parse(readFileSync(join(folder, name, 'tool.json'), 'utf8'))),
+  }))
+  .filter(({ control, unverified }) => !control && !unverified)
+
+export const IN_CONTAINERS = { LAB_RUNTIME: '', LAB_ATTEMPTS: '1', LAB_CONCURRENCY: '2' }
+
+/** The first test to need an agent builds or installs it. */
+export const WITH_BUILDS = { timeout: 3_600_000 }
+
+export const firstTrace = ({ dir }) => join(dir, 'attempt-1/trace')
