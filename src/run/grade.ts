@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { runInNewContext } from 'node:vm'
 import { LabError, messageOf } from '../errors.ts'
 import type { Analysis } from '../results/analyse.ts'
 import type { Findings } from '../results/schema.ts'
@@ -12,6 +13,9 @@ import { decodeText } from '../text.ts'
 import { readRows } from '../trace/read.ts'
 import type { WebRow } from '../trace/rows.ts'
 import type { Sweep } from './sweep.ts'
+
+/** While a checker holds the thread, the other cases' model calls wait and their clocks run. */
+const MAX_BLOCKING_SECONDS = 60
 
 /** A stored attempt, ready for a checker. */
 export interface Gradable {
@@ -56,7 +60,8 @@ export async function grade(sweep: Sweep, gradable: Gradable, grader: Grader, ca
       workDir,
       report: (found: Findings) => Object.assign(findings, found),
     }
-    const returned = await bounded(async () => grader(attempt, context), settings.checkTimeout, cancel)
+    const check = async (): Promise<Awaited<ReturnType<Grader>>> => grader(attempt, context)
+    const returned = await bounded(() => unblocking(check, settings.checkTimeout), settings.checkTimeout, cancel)
     if (returned === false) throw new CheckFailure('The checker returned false', true, false)
     const { reason = 'passed', ...found } = typeof returned === 'string' ? { reason: returned } : (returned ?? {})
     return { status: 'passed', reason, findings: { ...findings, ...found } }
@@ -65,6 +70,20 @@ export async function grade(sweep: Sweep, gradable: Gradable, grader: Grader, ca
   } finally {
     over = true
     await Promise.allSettled(sandboxes.map(async (sandbox) => (await sandbox).stop()))
+  }
+}
+
+/** No timer fires during a synchronous loop. This ends one that comes before the first `await`; nothing can end a later one. */
+async function unblocking<T>(work: () => Promise<T>, checkSeconds: number): Promise<T> {
+  if (checkSeconds === 0) return work()
+  const seconds = Math.min(checkSeconds, MAX_BLOCKING_SECONDS)
+  try {
+    // Not awaited here, so that only the timeout is caught.
+    return runInNewContext('work()', { work }, { timeout: Math.ceil(seconds * 1000) })
+  } catch (cause) {
+    throw new LabError('CHECK_HUNG', `The checker held the thread for ${seconds} s. Look for an endless loop.`, {
+      cause,
+    })
   }
 }
 
