@@ -1,6 +1,6 @@
 import { scaleLinear } from 'd3-scale'
 import { plainLine } from '../src/results/plain-text.ts'
-import { PHASES, type Phase, phasesIn, secondsOf, type Timeline } from './timeline.ts'
+import { PHASES, type Phase, phasesIn, secondsOf, type Timeline, type TimelineRow } from './timeline.ts'
 
 const WIDTH = 640
 const LABELS = 270
@@ -19,7 +19,8 @@ const FILLS: Record<Phase, string> = {
 /** A timeline as an SVG image. */
 export function timelinePicture({ rows, totalMs }: Timeline): string {
   const hidden = Math.max(0, rows.length - MAX_ROWS)
-  const shown = hidden > 0 ? [{ label: `(${hidden} earlier rows left out)`, bars: [] }, ...rows.slice(hidden)] : rows
+  const shown: TimelineRow[] =
+    hidden > 0 ? [{ label: `(${hidden} earlier rows left out)`, bars: [] }, ...rows.slice(hidden)] : rows
   const x = scaleLinear([0, Math.max(totalMs, 1)], [LABELS, WIDTH - 24])
   const bottom = TOP + shown.length * ROW
   const parts = [
@@ -34,9 +35,12 @@ export function timelinePicture({ rows, totalMs }: Timeline): string {
         `<path d="M${x(tick).toFixed(1)} ${TOP - 4}V${bottom}" stroke="#343b4d"/>`,
         text(x(tick), bottom + 14, secondsOf(tick), 'middle'),
       ]),
-    ...shown.flatMap(({ label, bars }, index) => [
-      text(12, TOP + index * ROW + 9, plainLine(label, 38)),
-      ...bars.map(({ phase, from, to }) => box(x(from), TOP + index * ROW, Math.max(2, x(to) - x(from)), phase)),
+    ...shown.flatMap(({ seq, label, bars }, index) => [
+      text(12, TOP + index * ROW + 9, plainLine(seq === undefined ? label : `#${seq} ${label}`, 38)),
+      // A short call is widened, so it is drawn over the bar that follows it.
+      ...bars
+        .toReversed()
+        .map(({ phase, from, to }) => box(x(from), TOP + index * ROW, Math.max(2, x(to) - x(from)), phase)),
     ]),
   ]
   const size = `width="${WIDTH}" height="${bottom + 24}" viewBox="0 0 ${WIDTH} ${bottom + 24}"`

@@ -9,12 +9,15 @@ import type { Board, Case, Entrant, State } from './model.ts'
 import { addShares, type Shares, scaleShares, sharesFrom } from './shares.ts'
 import type { Traces } from './traces.ts'
 
+const BADGES: Partial<Record<Result['source'], string>> = { scripted: 'scripted', recorded: 'replayed' }
+
 export function boardOf(group: Group, traces: Traces['of']): Board {
-  const { source, ranked, counts, scenarios, rows } = group
+  const { model, source, ranked, counts, scenarios, rows } = group
   return {
     ...sectionOf(group),
     fullTables: sectionOf(group, { full: true }).tables,
     source,
+    badge: model === 'direct' ? 'no model' : BADGES[source],
     ranked,
     counts,
     scenarios,

@@ -19,6 +19,8 @@ export interface Board extends Section {
   /** `tables` with every column. */
   fullTables: Table[]
   source: Result['source']
+  /** Marks, in every view, results that no real model gave. */
+  badge?: string
   ranked: boolean
   counts: Row['counts']
   scenarios: string[]

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
-import { chromium } from 'playwright-core'
+import { type Browser, chromium } from 'playwright-core'
 import { afterAll, beforeAll, beforeEach, describe, it, onTestFinished } from 'vitest'
 
 const executablePath = (process.env.PATH ?? '')
@@ -22,7 +22,7 @@ export function describeWithBrowser(name, tests) {
       })
       return
     }
-    let browser
+    let browser: Browser
     beforeAll(async () => {
       browser = await chromium.launch({ executablePath, timeout: 120_000 })
     })

@@ -2,7 +2,7 @@ import type { VNode } from 'preact'
 import { plainLine } from '../../../src/results/plain-text.ts'
 import { formatCost, formatCount, formatDuration, formatKilobytes, formatTokens } from '../../format.ts'
 import type { Attempt } from '../model.ts'
-import { GLYPHS, Pill, SourceBadge, Text } from './parts.tsx'
+import { Badge, GLYPHS, Pill, Text } from './parts.tsx'
 import { type Shown, whichTry } from './picks.ts'
 import { href, type Route } from './route.ts'
 import { ShareBar, ShareLegend } from './share-bar.tsx'
@@ -18,7 +18,7 @@ export function AttemptSummary({ pick, side, route }: { pick: Shown; side: Side;
         <div>
           <h2>
             {plainLine([entrant.tool, ...entrant.labels.map((label) => `(${label})`)].join(' '))} <Pill state={state} />{' '}
-            <SourceBadge source={board.source} />
+            <Badge board={board} />
           </h2>
           <p class="hint">{plainLine(about.filter(Boolean).join(' · '))}</p>
         </div>

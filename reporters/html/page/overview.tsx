@@ -4,7 +4,7 @@ import { plural } from '../../format.ts'
 import type { Board, Report, State } from '../model.ts'
 import { Grid } from './grid.tsx'
 import { Leaderboard } from './leaderboard.tsx'
-import { Pill, SourceBadge } from './parts.tsx'
+import { Badge, Pill } from './parts.tsx'
 import { href } from './route.ts'
 import { Scatter } from './scatter.tsx'
 import { TokenShares } from './token-shares.tsx'
@@ -25,7 +25,7 @@ export function Overview({ report, board, boardIndex }: { report: Report; board:
       <div class="title">
         <div>
           <h1 tabIndex={-1}>
-            {plainLine(board.title)} <SourceBadge source={board.source} />
+            {plainLine(board.title)} <Badge board={board} />
           </h1>
           <p class="hint">
             {plural(board.entrants.length, 'tool')} × {plural(board.scenarios.length, 'scenario')}. {board.caveat}

@@ -5,11 +5,6 @@ import { formatCount } from '../../format.ts'
 import type { Board, State } from '../model.ts'
 
 const FOLDED = { lines: 14, characters: 1600 }
-const SOURCES: Record<Board['source'], string | undefined> = {
-  upstream: undefined,
-  scripted: 'scripted',
-  recorded: 'replayed',
-}
 
 /** So that no state is told by colour alone. */
 export const GLYPHS: Record<State, string> = {
@@ -33,8 +28,8 @@ export function Pill({ state, children = state }: Parent & { state: State }): VN
   )
 }
 
-export function SourceBadge({ source }: Pick<Board, 'source'>): VNode | null {
-  return SOURCES[source] ? <span class="badge">{SOURCES[source]}</span> : null
+export function Badge({ board: { badge } }: { board: Board }): VNode | null {
+  return badge ? <span class="badge">{badge}</span> : null
 }
 
 export function Card(props: Parent & { title: string; hint?: string; action?: ComponentChildren }): VNode {

@@ -2,7 +2,7 @@ import type { VNode } from 'preact'
 import { plainLine } from '../../../src/results/plain-text.ts'
 import { formatCost, formatDuration, formatTokens } from '../../format.ts'
 import type { Attempt, Board, Case, Entrant } from '../model.ts'
-import { Card, Head, Pill, SourceBadge } from './parts.tsx'
+import { Badge, Card, Head, Pill } from './parts.tsx'
 import { whichTry } from './picks.ts'
 import { href } from './route.ts'
 import { ShareBar, ShareLegend } from './share-bar.tsx'
@@ -18,7 +18,7 @@ export function ToolView({ board, entrant }: { board: Board; entrant: Entrant })
       <div class="title">
         <div>
           <h1 tabIndex={-1}>
-            {plainLine(label)} <SourceBadge source={board.source} />
+            {plainLine(label)} <Badge board={board} />
           </h1>
           <p class="hint">
             {plainLine(board.title)}. {board.caveat}
