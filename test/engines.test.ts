@@ -57,16 +57,16 @@ describeWithEngine('an engine', () => {
 
   it('is shared by two sweeps, with one data folder', async () => {
     const project = watchedProject({ ...scenario('task'), ...loopAgent() })
-    let second: Promise<unknown> | undefined
+    let second: unknown
     await using upstream = await startFakeUpstream(async ({ body }, index) => {
       // The first sweep's agent waits in its container while the whole second sweep runs.
-      if (index === 0) await (second = start('second'))
+      if (index === 0) second = await start('second')
       const command = `${SOLVE}; echo ${body.model} > who`
       return body.messages.length > 1 ? { text: 'Done.' } : { calls: [{ name: 'bash', args: { command } }] }
     })
     const start = (model) => project.run({ LAB_UPSTREAM: upstream.url, LAB_MODEL: model })
 
-    expect([await start('first'), await second]).toMatchObject([{ exitCode: 0 }, { exitCode: 0 }])
+    expect([await start('first'), second]).toMatchObject([{ exitCode: 0 }, { exitCode: 0 }])
     const results = await project.results()
     expect(results.map((result) => [result.status, result.model, stored(result, 'work/who')])).toEqual([
       ['passed', 'first', 'first\n'],

@@ -60,9 +60,11 @@ describeWithEngine('an agent in a container', () => {
   })
 
   it('reaches its proxy and services, and this machine only when the scenario asks for a network', async ({ skip }) => {
-    const gateway = (await engine.api.getNetwork('bridge').inspect()).IPAM.Config[0]?.Gateway
-    const [loopback, bridge] = await Promise.all([listen('127.0.0.1'), listen(gateway ?? '127.0.0.1').catch(() => {})])
-    skip(!gateway || !bridge, "the engine's bridge is not on this machine")
+    const { Gateway, Subnet } = (await engine.api.getNetwork('bridge').inspect()).IPAM.Config[0]
+    // Docker names no gateway until it has been restarted once. Listening there shows that it is this machine's.
+    const gateway = Gateway ?? Subnet.replace(/0\/\d+$/, '1')
+    const [loopback, bridge] = await Promise.all([listen('127.0.0.1'), listen(gateway).catch(() => {})])
+    skip(!bridge, "the engine's bridge is not on this machine")
     const visit = `for url in ${loopback.url} ${bridge.url}; do curl -s -m 60 "$url/$(cat name)" || echo -n refused; echo; done`
     const check = `return (await attempt.run(${JSON.stringify(visit)})).stdout`
     const project = watchedProject({

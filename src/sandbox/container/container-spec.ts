@@ -26,7 +26,8 @@ export async function containerSpec(
     Image: image,
     // The shell stays as process 1 because it reaps orphans, which Node does not.
     Entrypoint: ['/usr/bin/setpriv', ...user, `--inh-caps=${kept}`, `--ambient-caps=${kept}`, '/bin/sh', '-c'],
-    Cmd: ['node "$@"; exit', 'sh', ...args],
+    // Core files are turned off here: on Podman, any `Ulimits` would replace all that the user has configured.
+    Cmd: ['ulimit -c 0; node "$@"; exit', 'sh', ...args],
     Env: Object.entries({ ...env, NODE_OPTIONS: '' }).map(([name, value]) => `${name}=${value}`),
     User: '0:0',
     WorkingDir: '/',
@@ -48,7 +49,6 @@ export async function containerSpec(
       SecurityOpt: ['no-new-privileges'],
       // Its stdout carries every file and model call, which must not pile up in the engine's log.
       LogConfig: { Type: 'none', Config: {} },
-      Ulimits: [{ Name: 'core', Soft: 0, Hard: 0 }],
       ...(engine.limits.memory && { Memory: memory, MemorySwap: memory }),
       ...(engine.limits.cpus && { CpuPeriod: 100_000, CpuQuota: Math.round(cpus * 100_000) }),
       ...(engine.limits.processes && { PidsLimit: processes }),
