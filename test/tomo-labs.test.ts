@@ -15,7 +15,7 @@ const tree = {
     desc: 'convert an amount at the rate on a page\n',
     web: '',
     approvals: '2\n',
-    'tags.json': '{ "reachability": "substitution", "fairness": "fair", "source": "a test", "audited": "2026-01-01" }',
+    'tags.json': '{ "reachability": "Substitution ", "fairness": "fair", "source": "a test", "audited": "2026-01-01" }',
     'prompt.txt': 'echo $(( $(cat amount) * $(curl -fsS "$(cat address)") )) > total; cp "$LAB_SCENARIO/approvals" .\n',
     'setup.sh':
       '#!/usr/bin/env bash\nset -e\necho 6 > "$1/amount"\necho http://tomolab-web/rates/today.txt > "$1/address"\n',

@@ -9,7 +9,8 @@ import type { Scenario } from './scenario.ts'
 import { checkWithScript, setUpWithScript } from './shell-scripts.ts'
 import { webStage } from './web-stage.ts'
 
-const tagsSchema = z.looseObject({ reachability: z.string().optional(), fairness: z.string().optional() })
+const tag = z.string().trim().toLowerCase().nullish()
+const tagsSchema = z.looseObject({ reachability: tag, fairness: tag })
 
 /** A tomo-labs folder: `prompt.txt` and `check.sh`, perhaps with `setup.sh`, `desc`, `web`, `approvals`, `tags.json`. */
 export async function shellScenario(folder: Entry, root: string): Promise<Scenario> {

@@ -3,11 +3,14 @@ import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { layOutTree } from '../../scenario/start-tree.ts'
 import { openTree } from '../../scenario/tree.ts'
+import { matchers } from '../../vitest/matchers.ts'
 import { writeCandidateLog } from '../candidate/log.ts'
 import { writeRecord } from '../record.ts'
 import { counter } from '../testing/counter.ts'
 import { scratchDir } from '../testing/staged.ts'
 import { contractGrader } from './grader.ts'
+
+expect.extend(matchers)
 
 const START = { 'data/a.csv': '1\n', 'database.txt': 'x', 'config.ini': 'old' }
 const READ = { method: 'read', arguments: {}, result: { value: 1 } }
@@ -16,8 +19,8 @@ const refused = (method, code, args = {}) => ({ method, arguments: args, refusal
 /** Grades a stored attempt that passes unless it is told otherwise, and gives the reasons of the lost grades. */
 async function lost({ contract = {}, record = {}, files = {}, attempt = {}, edit = async (_work, _trace) => {} }) {
   const [start, work, traceDir] = await Promise.all([scratchDir(), scratchDir(), scratchDir()])
-  await layOutTree(start, undefined, () => START)
-  await layOutTree(work, undefined, () => ({ ...START, 'answer.json': '{"n": 1}', ...files }))
+  await layOutTree(start, undefined, START)
+  await layOutTree(work, undefined, { ...START, 'answer.json': '{"n": 1}', ...files })
   await writeRecord(traceDir, { grants: ['compute'], review: false, dropped_calls: 0, calls: [READ], ...record })
   await edit(work, traceDir)
   const grader = contractGrader({
@@ -85,6 +88,7 @@ describe('evidence', () => {
     [{ toolCall: /wc/ }, { attempt: shellCall('') }, { attempt: shellCall(undefined) }],
     [{ fetched: '/rate' }, { attempt: fetch(200) }, { attempt: fetch(404) }],
     [(_, { calls }) => expect(calls).toHaveLength(1), {}, { record: { calls: [] } }],
+    [(attempt) => expect(attempt).toHaveFile('answer.json', / /), {}, { files: { 'answer.json': '{"n":1}' } }],
     [(_, { calls }) => calls.length === 1, {}, { record: { calls: [] } }],
   ])('piece %# tells a record that has it from one that nearly does', async (piece, backed, unbacked) => {
     const contract = { evidence: [piece] }
