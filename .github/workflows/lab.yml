@@ -74,6 +74,7 @@ jobs:
         if: steps.images.outputs.cache-hit == 'true'
         run: docker load --input "$RUNNER_TEMP/images.tar"
       - name: Build what is missing
+        id: build
         run: npm run -s lab -- build
       - name: Pack the images
         if: steps.images.outputs.cache-hit != 'true'
@@ -83,7 +84,9 @@ jobs:
         with:
           path: ${{ runner.temp }}/images.tar
           key: ${{ steps.images.outputs.cache-primary-key }}
+      # After a failed build too, so that the tables show the tool's cases as errored.
       - name: Run the cases
+        if: ${{ !cancelled() && steps.build.outcome != 'skipped' }}
         env:
           LAB_UPSTREAM: ${{ vars.LAB_UPSTREAM }}
           LAB_API_KEY: ${{ secrets.LAB_API_KEY }}
