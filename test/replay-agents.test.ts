@@ -87,3 +87,52 @@ describeWithEngine('every shipped agent', () => {
     for (const { cost } of replayed) expect(cost.usd).toBe(0)
   })
 })
+
+/** Hands each half of the work to a subagent: both at once, or for codex one that is then waited for by its id. */
+function delegating({ body: { messages, tools } }) {
+  const offered = (ending) => tools?.map((tool) => tool.function.name).find((name) => name.endsWith(ending))
+  const said = (role) => messages.flatMap((message) => (message.role === role ? textOf(message.content) : []))
+  const [, file] = /Touch (\w+)/.exec(said('user').join()) ?? []
+  const replies = messages.filter(({ role }) => role === 'assistant').length
+  const call = (name, args) => ({ id: `call_${file ?? args.description ?? 'main'}_${replies}`, name, args })
+  if (!tools) return { text: 'A title' }
+  if (file) {
+    const [shell, command] = [offered('exec_command') ?? offered('ash'), `touch ${file}`]
+    return replies > 0
+      ? { text: `Made ${file}.` }
+      : { calls: [call(shell, shell === 'exec_command' ? { cmd: command } : { command })] }
+  }
+  if (offered('spawn_agent')) {
+    if (replies === 0) return { calls: [call(offered('spawn_agent'), { message: 'Touch left' })] }
+    const targets = /[0-9a-f-]{36}/.exec(said('tool')[0])
+    return replies > 1 ? { text: 'Done.' } : { calls: [call(offered('wait_agent'), { targets, timeout_ms: 600_000 })] }
+  }
+  const [name, more] = offered('task')
+    ? ['task', { subagent_type: 'general' }]
+    : ['Agent', { run_in_background: false }]
+  const calls = ['left', 'right'].map((description) =>
+    call(name, { description, prompt: `Touch ${description}`, ...more }),
+  )
+  return replies > 0 ? { text: 'Done.' } : { calls }
+}
+
+describeWithEngine('agents with subagents', () => {
+  it('have them counted, and replay them', WITH_BUILDS, async () => {
+    const project = tempProject(scenario('delegate', { check: `await expect(attempt).toHaveFile('left')` }))
+    await using upstream = await startFakeUpstream(delegating)
+    const env = { ...IN_CONTAINERS, LAB_TOOLS: 'claude-code,codex,opencode' }
+    const first = await project.vitest(['run'], { ...env, LAB_UPSTREAM: upstream.url, LAB_MODEL: 'm' })
+    expect(first.exitCode, first.output).toBe(0)
+    await upstream.close()
+    const second = await project.lab(['replay'], env)
+    expect(second.exitCode, second.output).toBe(0)
+    const counts = (await project.results()).map(({ tool, source, orchestration: { subagents, turns } }) => {
+      return `${tool} ${source}: ${subagents} in ${turns} turns`
+    })
+    expect(counts).toEqual(
+      ['claude-code X: 2 in 6', 'codex X: 1 in 5', 'opencode X: 2 in 6'].flatMap((line) =>
+        ['upstream', 'recorded'].map((source) => `${line.replace('X', source)} turns`),
+      ),
+    )
+  })
+})
