@@ -55,8 +55,9 @@ export const command: Command = withSettings(
     notes: settings.source.kind === 'scripted' ? [scripted] : [],
     json: options.json,
   })
+  const asked = answers.filter(({ status }) => status !== 'skipped')
   if (cancel.signal.aborted) process.exitCode = INTERRUPTED
-  else if (answers.some(({ status }) => status !== 'answered' && status !== 'skipped')) process.exitCode = 1
+  else if (asked.length === 0 || asked.some(({ status }) => status !== 'answered')) process.exitCode = 1
 })
 
 function renderAnswer({ tool, status, answer, reason, dir }: Answer): string {

@@ -1,0 +1,191 @@
+import { cpSync, existsSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs'
+import { isBuiltin } from 'node:module'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { afterAll, beforeAll, describe, expect, it } from 'vitest'
+import { packageRoot } from '../../src/package-root.ts'
+import { loopAgent, verdicts } from '../testing/stand-ins.ts'
+import { nodeBinOf, userFolder } from './testing/folder.ts'
+
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'lab-package-')))
+const source = userFolder(join(scratch, 'source'))
+const ourBin = (name) => join(packageRoot, 'node_modules/.bin', name)
+const INSTALL = ['install', '--save-dev', '--prefer-offline', '--no-audit', '--no-fund']
+let sourceFiles
+let shipped
+let tarball
+
+// A copy of the working tree is built and packed, so that the checkout gets no dist/.
+beforeAll(async () => {
+  const listed = await userFolder(packageRoot).run(
+    'git',
+    'ls-files',
+    '-z',
+    '--cached',
+    '--others',
+    '--exclude-standard',
+  )
+  sourceFiles = listed.split('\0').filter((path) => path && existsSync(join(packageRoot, path)))
+  for (const path of sourceFiles) cpSync(join(packageRoot, path), join(source.dir, path), { verbatimSymlinks: true })
+  await source.run('git', 'init', '--quiet')
+  await source.run('git', 'add', '--all')
+  await source.run(
+    'git',
+    '-c',
+    'user.name=test',
+    '-c',
+    'user.email=test@localhost',
+    'commit',
+    '--no-gpg-sign',
+    '-qm',
+    'Copy',
+  )
+  symlinkSync(join(packageRoot, 'node_modules'), join(source.dir, 'node_modules'))
+  const [packed] = Object.values(JSON.parse(await source.run('npm', 'pack', '--json', '--pack-destination', scratch)))
+  shipped = packed.files.map(({ path }) => path)
+  tarball = join(scratch, packed.filename)
+})
+afterAll(() => rmSync(scratch, { recursive: true, force: true }))
+
+describe('the tarball', () => {
+  it('is clean under publint', async () => {
+    expect(await source.run(ourBin('publint'), 'run', tarball, '--strict')).toContain('All good')
+  })
+
+  it('holds every file of the tools and scenarios, and no test', () => {
+    const isTest = (path) => /\.test\.(ts|d\.ts)$|^dist\/.*(\.test\.|\/testing\/)|^(test|bench|src)\//.test(path)
+    expect(shipped.filter(isTest)).toEqual([])
+    const wanted = sourceFiles.filter((path) => /^(tools|scenarios)\//.test(path) && !isTest(path))
+    expect(wanted.filter((path) => !shipped.includes(path))).toEqual([])
+  })
+
+  it('imports only what it declares', () => {
+    const { name, dependencies, peerDependencies } = JSON.parse(source.read('package.json'))
+    const code = shipped.filter((path) => /^dist\/.*\.m?js$|^scenarios\/(?!.*fixtures).*\.ts$/.test(path))
+    const imported = code
+      .flatMap((path) => [
+        ...source
+          .read(path)
+          .matchAll(/(?:^(?:import|export|\}) [^\n'"]*from |\bimport\()['"](\w[^'"/]*|@[^/]+\/[^'"/]+)/gm),
+      ])
+      .map((match) => match[1])
+    const undeclared = [...new Set(imported)].filter(
+      (id) => !isBuiltin(id) && id !== name && !dependencies[id] && !peerDependencies[id],
+    )
+    // Only a checkout, whose supervisor is still TypeScript, reaches that import.
+    expect(undeclared).toEqual(['esbuild'])
+  })
+})
+
+describe.concurrent.each([
+  { node: 20, vitest: '4.1' },
+  { node: 24, vitest: '5' },
+])('on Node $node with Vitest $vitest', ({ node, vitest }) => {
+  let nodeBin
+  beforeAll(async () => {
+    nodeBin = await nodeBinOf(node)
+  })
+
+  async function installed(name, spec) {
+    const project = userFolder(join(scratch, `${name} é ${node}`), nodeBin)
+    await project.run('npm', ...INSTALL, '--prefix=.', `vitest@${vitest}`, spec)
+    expect(await project.run('vitest', '--version')).toMatch(new RegExp(`^vitest/${vitest}\\..* node-v${node}\\.`))
+    expect(await project.run('agent-lab', 'init')).toContain('Created scenarios/sort-names/scenario.ts')
+    return project
+  }
+
+  describe('from npm pack', { concurrent: false }, () => {
+    let project
+    const lab = (...args) => project.run('agent-lab', ...args)
+    const run = async (...args) => {
+      await lab('run', ...args, '--out', 'out.json', '--force')
+      return JSON.parse(project.read('out.json')).results
+    }
+    beforeAll(async () => {
+      project = await installed('packed', tarball)
+    })
+
+    it('runs the new project with Vitest alone, and verifies its checker', async () => {
+      expect(await project.run('vitest', 'run')).toMatch(/reference \(control\) +- +1\/1/)
+      expect(await lab('verify')).toMatch(/Tests +3 passed/)
+    })
+
+    it('lists what it ships', async () => {
+      expect(JSON.parse(await lab('tools', '--json')).filter(({ control }) => !control)).toHaveLength(8)
+      const scenarios = JSON.parse(await lab('scenarios', '--shipped', '--json'))
+      expect(scenarios.filter(({ description }) => description)).toHaveLength(14)
+    })
+
+    it("runs an agent on the project's scenario and on shipped ones, and reports them as a page", async () => {
+      project.write(loopAgent())
+      const results = await run('loop', 'sort', 'bugfix', '04')
+      expect(verdicts(results)).toEqual([
+        'loop/03-bugfix-fizzbuzz: passed',
+        'loop/04-web-extract: passed',
+        'loop/sort-names: passed',
+      ])
+      // Tokens are estimated on a worker thread.
+      for (const { tokens } of results) expect(tokens.total).toBeGreaterThan(0)
+      await lab('report', '--html', 'report.html')
+      const page = project.read('report.html')
+      expect(page).toMatch(/<style>[^<]{1000}/)
+      // Only the page's bundled script unpacks the results.
+      expect(page).toContain('DecompressionStream')
+    })
+
+    it('retries a failed case, and fails the run', async () => {
+      await expect(run('none', '--retry=1')).rejects.toThrow(/sorted\.txt/)
+      expect(JSON.parse(project.read('out.json')).results).toMatchObject([{ status: 'failed', attempts: 2 }])
+    })
+
+    it('shards, and merges the shards', async () => {
+      for (const shard of ['1/2', '2/2']) {
+        expect(await run('reference', '--trials=2', `--shard=${shard}`, '--reporter=blob')).toHaveLength(1)
+      }
+      expect(await project.run('vitest', 'run', '--merge-reports')).toContain('2 passed, 0 failed')
+    })
+
+    it.each(['http', 'mcp'])('runs a shipped contract scenario over %s', async (transport) => {
+      const results = await run(
+        'reference',
+        '01',
+        '--suite=contract',
+        '--allow=compute,edits,files',
+        `--transport=${transport}`,
+      )
+      expect(results).toMatchObject([{ status: 'passed', contract: { transport } }])
+    })
+
+    it('type-checks, with real types', async () => {
+      project.write({
+        'scenarios/_types.ts': `
+          import { expect } from 'vitest'
+          import { defineScenario } from 'vitest-agent-lab'
+          import { labProject } from 'vitest-agent-lab/config'
+          // @ts-expect-error
+          labProject({ attempts: 'three' })
+          defineScenario({
+            async check(attempt) {
+              // @ts-expect-error
+              await expect(attempt).toHaveFile(3)
+              // @ts-expect-error
+              attempt.tokens.total.trim()
+            },
+          })`,
+      })
+      await project.run(ourBin('tsc'))
+      // Other packages' declarations may have faults of their own.
+      const strictly = await project.run(ourBin('tsc'), '--skipLibCheck', 'false', '--types', 'node').catch(String)
+      expect(strictly.split('\n').filter((line) => line.startsWith('node_modules/vitest-agent-lab/'))).toEqual([])
+    })
+  })
+
+  describe('from a git URL', { concurrent: false }, () => {
+    it('builds itself, and runs the new project', async () => {
+      const project = await installed('cloned', `git+${pathToFileURL(source.dir)}`)
+      expect(await project.run('agent-lab', 'run')).toContain('1 passed, 0 failed')
+      expect(project.read('package.json')).toContain('git+file:')
+    })
+  })
+})
