@@ -7,7 +7,9 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { renderHtmlReport } from '../reporters/html/report.ts'
 import { traceDirOf } from '../src/results/layout.ts'
 import { makeResult, makeTrace, storeRun } from '../src/testing/results.ts'
+import { tempProject } from '../src/testing/temp-project.ts'
 import { describeWithBrowser } from './testing/browser.ts'
+import { loopAgent, scenario } from './testing/stand-ins.ts'
 
 const PATIENT = { timeout: 60_000 }
 const TABS = ['Transcript', 'Diff', 'Context', 'Timeline', 'Requests', 'Output']
@@ -105,6 +107,10 @@ describeWithBrowser('the HTML report', (open) => {
         notes: [HOSTILE],
       },
       { trace: hostile, files },
+    )
+    runs.odd = await store(
+      { tool: 'odd', model: 'third-model' },
+      { trace: makeTrace({ turns: [{ reasoning: { not: 'text' } }] }) },
     )
     rmSync(traceDirOf(runs.gone.dir, 1), { recursive: true })
     url = await publish('report.html', Object.values(runs))
@@ -222,12 +228,13 @@ describeWithBrowser('the HTML report', (open) => {
     expect(page.problems).toEqual([])
   })
 
-  it('shows grades, a judge’s score, the reason for a skip, and a link that leads nowhere', async () => {
+  it('shows grades, a judge’s score, the reason for a skip, an odd trace, and a link that leads nowhere', async () => {
     const page = await open(url)
     for (const [id, text] of [
       [idOf(runs.contract), 'permissions failed wrote without a grant'],
       [idOf(runs.judged), 'model-judged 7 judge-model: Mostly right.'],
       [idOf(runs.skipped), 'Go is missing'],
+      [idOf(runs.odd), 'This part of the trace could not be shown'],
       ['no/such/run', 'This report holds no such result.'],
     ]) {
       await page.goto(`${url}#a=${id}`)
@@ -286,6 +293,32 @@ describeWithBrowser('the HTML report', (open) => {
     expect(await brightness()).toBeLessThan(40)
     await page.getByRole('button', { name: 'Light', exact: true }).press('Space')
     await expect.poll(brightness, PATIENT).toBeGreaterThan(220)
+  })
+
+  it('is written by the command line from a real run with trials', { timeout: 300_000 }, async () => {
+    const project = tempProject({ ...scenario('one'), ...loopAgent() })
+    await project.vitest(['run'], { LAB_TRIALS: '2' })
+    expect(await project.lab(['report', '--html', 'out/report.html'])).toMatchObject({ exitCode: 0, stderr: '' })
+    const page = await open(pathToFileURL(join(project.dir, 'out/report.html')).href)
+    await page.getByText('Over the trials').waitFor()
+    const [first, second] = await project.results()
+    const parts = await page.locator('.bars .fill').evaluateAll((all) => all.map(({ style }) => Number(style.flexGrow)))
+    expect(parts.reduce((sum, part) => sum + part)).toBe(Math.round((first.tokens.total + second.tokens.total) / 2))
+    expect(await page.getByText('Not traced').count()).toBe(0)
+
+    await page.getByRole('link', { name: 'loop on one, trial 2: passed' }).click()
+    expect(await (await showTab(page, 'Diff')).innerText()).toMatch(/out\.txt[\s\S]*\+done/)
+    await showTab(page, 'Requests')
+    const raw = async (name) => {
+      await page.getByRole('link', { name }).click()
+      await page.locator('[aria-current=true]', { hasText: name }).waitFor()
+      return page.locator('.raw').textContent()
+    }
+    const stored = (file) => readFileSync(join(traceDirOf(second.dir, 1), file), 'utf8')
+    expect(JSON.parse(await raw('Sent to the model'))).toMatchObject({ model: 'scripted', temperature: 0 })
+    expect(JSON.parse(await raw('As the agent sent it'))).toEqual(JSON.parse(stored('agent-req-1.txt')))
+    expect(await raw('Reply')).toBe(stored('resp-1.txt'))
+    expect(page.problems).toEqual([])
   })
 
   it('states what it cut, and keeps the traces of failures first', async () => {

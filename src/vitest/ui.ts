@@ -31,7 +31,7 @@ async function listCases(vitest: Vitest, lab: TestProject): Promise<void> {
   const { testModules } = await vitest.collectTests(specifications.filter(({ project }) => project === lab))
   for (const file of [...vitest.state.filesMap.values()].flat()) {
     // The other projects' files are placeholders, which the UI is not given while they are local.
-    file.local = false
+    Object.assign(file, { local: false })
     showAsIdle(file)
   }
   // From here on, a page that connects takes the tests from the state.

@@ -53,7 +53,7 @@ function Findings({ record }: { record: Attempt['record'] }): VNode {
   const { grades = {}, judge, notes = [], edited_tests = [], counted, ending, exit_code, mcp } = record
   const remarks = [
     !counted && 'Not counted as one of the agent’s attempts.',
-    (ending !== 'finished' || exit_code !== 0) && `Ending: ${ending}, exit code ${exit_code}.`,
+    (ending !== 'completed' || exit_code !== 0) && `Ending: ${ending}, exit code ${exit_code}.`,
     edited_tests.length > 0 && `Edited tests: ${edited_tests.join(', ')}.`,
     mcp && `MCP servers: ${mcp.servers.join(', ') || 'none'}. Calls to them: ${mcp.calls}.`,
     mcp?.reached_model === false && 'No request offered the model any tool of those servers.',

@@ -1,4 +1,5 @@
-import type { VNode } from 'preact'
+import type { ComponentChildren, VNode } from 'preact'
+import { useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks'
 import { plainLine } from '../../../src/results/plain-text.ts'
 import { AttemptSummary } from './attempt-summary.tsx'
 import { ComparePicker } from './compare-picker.tsx'
@@ -32,6 +33,9 @@ export function AttemptView({ pick, picks, route }: { pick: Shown; picks: Shown[
   ]
   const details = sides.flatMap((each) => (typeof each.detail === 'object' ? each.detail : []))
   const Panel = PANELS.get(route.tab ?? '') ?? TranscriptPanel
+  const tabs = useRef<HTMLElement>(null)
+  // A link far down one panel opens the next at its top.
+  useLayoutEffect(() => tabs.current?.scrollIntoView({ block: 'nearest' }), [Panel])
   return (
     <>
       <div class="title">
@@ -48,7 +52,7 @@ export function AttemptView({ pick, picks, route }: { pick: Shown; picks: Shown[
           <AttemptSummary key={each.side} pick={each.pick} side={each.side} route={route} />
         ))}
       </div>
-      <nav class="tabs" aria-label="Views of the attempt">
+      <nav ref={tabs} class="tabs" aria-label="Views of the attempt">
         {[...PANELS].map(([tab, panel]) => (
           <a key={tab} href={href({ ...route, tab })} aria-current={panel === Panel}>
             {tab}
@@ -60,10 +64,24 @@ export function AttemptView({ pick, picks, route }: { pick: Shown; picks: Shown[
           <section key={side + id} class="card panel" aria-busy={detail === undefined}>
             {other && <h2>{plainLine([entrant.tool, ...whichTry(run, attempt)].join(', '))}</h2>}
             {typeof detail === 'string' && <Empty>{plainLine(detail)}</Empty>}
-            {typeof detail === 'object' && <Panel detail={detail} details={details} route={route} side={side} />}
+            {typeof detail === 'object' && (
+              <Guard key={Panel}>
+                <Panel detail={detail} details={details} route={route} side={side} />
+              </Guard>
+            )}
           </section>
         ))}
       </div>
     </>
+  )
+}
+
+/** A trace holds whatever an agent sent, and an odd shape must not take the rest of the page with it. */
+function Guard({ children }: { children: ComponentChildren }): ComponentChildren {
+  const [error] = useErrorBoundary()
+  return error ? (
+    <Empty>This part of the trace could not be shown ({String(error)}). Try the Requests tab.</Empty>
+  ) : (
+    children
   )
 }

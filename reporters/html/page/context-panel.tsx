@@ -48,7 +48,11 @@ export function ContextPanel(props: PanelProps): VNode {
                   <a href={requestHref(props, seq)}>{callTokens(usage, usage?.prompt_tokens)}</a>
                 </td>
                 <td class="number">{growth(calls, seq)}</td>
-                <td class="number">{usage?.cached_tokens === undefined ? '-' : formatCount(usage.cached_tokens)}</td>
+                <td class="number">
+                  {usage?.quality !== 'reported' || usage.cached_tokens === undefined
+                    ? '-'
+                    : formatCount(usage.cached_tokens)}
+                </td>
                 <td class="number">{callTokens(usage, usage?.completion_tokens)}</td>
                 <td class="number">{formatDuration(latency?.ttfb_ms ?? null)}</td>
                 <td class="number">{formatDuration(latency?.total_ms ?? null)}</td>
