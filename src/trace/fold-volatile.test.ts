@@ -15,6 +15,7 @@ it.each([
   ['call_Ab3dE9xyz and toolu_01ABCDEF', '<id> and <id>'],
   ['host=3f2a9c81d0be', 'host=<id>'],
   ['in /tmp/lab-x7Yq2/work/a.txt.', 'in <tmp>/work/a.txt.'],
+  ['~/projects/-tmp-lab-x7Yq2-work/memory', '~/projects/<tmp>/memory'],
   ['/private/var/folders/zz/ab_c1/T/lab-1/work', '<tmp>/work'],
   ['http://127.0.0.1:43211/v1 localhost:80', 'http://<loopback>/v1 <loopback>'],
 ])('folds %s', (text, folded) => {

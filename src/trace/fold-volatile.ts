@@ -16,6 +16,8 @@ export type Fold = readonly [pattern: RegExp, placeholder: string]
 /** Of two that match at the same place, the first wins. */
 export const VOLATILE: readonly Fold[] = [
   [/(?<![\w./-])(?:\/private)?(?:\/var\/folders\/[\w+-]+\/[\w+-]+\/T|(?:\/var)?\/tmp)\/[\w.+-]*\w/, '<tmp>'],
+  // The same, as the name of a folder that an agent keeps for the project.
+  [/(?<=\/)-(?:private-)?(?:var-folders|tmp)-[\w-]+/, '<tmp>'],
   [/\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b/, '<id>'],
   [new RegExp(String.raw`\b${WEEKDAY}(?:${DATES})(?:(?:T|,? | at | - )${CLOCK})?(?!\d)`), '<date>'],
   [/(?:\blocalhost|\b127\.0\.0\.1|\[::1\]):\d{2,5}\b/, '<loopback>'],

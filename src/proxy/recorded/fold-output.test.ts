@@ -9,6 +9,7 @@ it.each([
   ['[main 3f9a2c1] Fix', '[main <id>] Fix'],
   ['<Row object at 0x7f3a2c1d9e50>', '<Row object at <address>>'],
   ['/tmp/a/tmp/tmp.txeFxUqiPR /scratch/tmpq_3zk8wn.py', '<tmp>/tmp/<tmp> /scratch/<tmp>.py'],
+  ['{"nickname":"Darwin"}', '{"nickname":"<id>"}'],
   ['Original token count: 84', 'Original token count: <count>'],
 ])('folds %s', (text, folded) => {
   expect(foldOutput(text)).toBe(folded)

@@ -13,6 +13,8 @@ const IN_OUTPUT: readonly Fold[] = [
   [/\b(?=[0-9a-f]{6})(?<=(?:\bid|Id|ID|[Tt]ask)["':= ]{1,4})[0-9a-f]{6,11}\b/, '<id>'],
   [/\b(?=[a-f]{0,10}\d)(?=\d{0,10}[a-f])[0-9a-f]{6,11}\b/, '<id>'],
   [/(?<=\/)tmp(?:\.\w{10}|\w{8})\b/, '<tmp>'],
+  // Of a subagent.
+  [/(?=\w)(?<="nickname": ?")[\w -]{1,40}/, '<id>'],
   // The size of output that holds any of these.
   [/(?=\d)(?<=token count: )\d{1,9}\b/, '<count>'],
   [/\b0x[0-9a-f]{8,16}\b/, '<address>'],

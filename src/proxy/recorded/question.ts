@@ -13,7 +13,7 @@ export interface Asked {
   tools: Record<string, string>
   /** The user and tool messages after the model's last reply. */
   news: Message[]
-  /** All that the agent tells the model, instructions included. */
+  /** All that the agent tells the model, instructions included, in an order that parallel results do not change. */
   lines: Line[]
 }
 
@@ -43,6 +43,9 @@ export function askedIn(request: ChatRequest, kind: Question['kind'], read: Line
     },
     tools: Object.fromEntries(tools.map(({ name, lines }) => [name, hashOf(lines.map((line) => line.hash).join())])),
     news: talk(lastReply),
-    lines: [...tools, ...messages].flatMap(({ lines }) => lines),
+    lines: [...tools, ...messages]
+      .map(({ lines }) => ({ lines, hash: hashOfLines(lines) }))
+      .sort((a, b) => a.hash.localeCompare(b.hash, 'en'))
+      .flatMap(({ lines }) => lines),
   }
 }

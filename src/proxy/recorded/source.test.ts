@@ -106,6 +106,23 @@ describe('stays with the recording', () => {
     ])
   })
 
+  it('and tells the ids in parallel results apart, whichever came first', async () => {
+    const resultsOf =
+      (...results) =>
+      (post) => {
+        const messages = [
+          { role: 'assistant', content: 'Started.' },
+          ...results.map((content) => ({ role: 'tool', content })),
+        ]
+        return post('/v1/chat/completions', { model: 'm', messages, tools: [tool('bash')] }).then((reply) =>
+          reply.json(),
+        )
+      }
+    const { replay } = await record([{ text: 'Stop aaa111.' }], resultsOf('left\nid aaa111', 'right\nid bbb222'))
+    const { replies } = await replay(resultsOf('right\nid ddd444', 'left\nid ccc333'))
+    expect(replies.choices[0].message.content).toBe('Stop ccc333.')
+  })
+
   const byPrompt = ({ body: { messages, tools } }) => {
     const name = messages[1].content.split('\n')[1]
     if (!tools) return { text: `${messages[0].content} of ${name}` }
