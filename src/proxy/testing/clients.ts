@@ -48,7 +48,8 @@ export function sdks(origin: string, apiKey = TOKEN) {
     google: new GoogleGenAI({ apiKey, vertexai: false, httpOptions: { baseUrl: origin } }),
   }
 }
-type Sdks = ReturnType<typeof sdks>
+export type Mode = (typeof MODES)[number]
+export type Sdks = ReturnType<typeof sdks>
 
 function parsed(args: string): unknown {
   try {
@@ -205,7 +206,7 @@ async function gemini({ google }: Sdks, stream: boolean, ask: Ask): Promise<Seen
 }
 
 /** One call through the dialect's official SDK. */
-export function askThrough(clients: Sdks, mode: { dialect: DialectName; stream: boolean }, ask: Ask = {}) {
+export function askThrough(clients: Sdks, mode: Mode, ask: Ask = {}) {
   return { chat, responses, messages, gemini }[mode.dialect](clients, mode.stream, ask)
 }
 

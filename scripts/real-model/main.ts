@@ -1,0 +1,100 @@
+/** Checks the proxy against llama.cpp and a small open model. Not part of CI: see docs/proxy.md. */
+import assert from 'node:assert/strict'
+import { type ChildProcess, execFileSync, spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { mkdtempSync, openSync, readFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join, resolve } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { parseArgs } from 'node:util'
+import { messageOf } from '../../src/errors.ts'
+import { packageRoot } from '../../src/package-root.ts'
+import { MODES, sdks } from '../../src/proxy/testing/clients.ts'
+import { readTrace } from '../../src/trace/read.ts'
+import { CHECKS } from './checks.ts'
+
+const KEY = 'sk-real-model-0123456789'
+const options = {
+  dir: { type: 'string', default: join(tmpdir(), 'agent-lab-real-model') },
+  tools: { type: 'string', default: 'pi' },
+  only: { type: 'string', default: '' },
+} as const
+const { dir, tools, only } = parseArgs({ options }).values
+const home = resolve(dir)
+execFileSync('sh', [join(packageRoot, 'scripts/real-model/install.sh'), home], { stdio: 'inherit' })
+const out = mkdtempSync(join(home, 'run-'))
+const children: ChildProcess[] = []
+process.on('exit', () => {
+  for (const child of children) child.kill()
+})
+
+/** Starts a server with its output in `out`, and gives the origin that it says it is listening on. */
+async function serve(name: string, [program = '', ...args]: string[], env = process.env): Promise<string> {
+  const log = join(out, `${name}.log`)
+  const fd = openSync(log, 'w')
+  const child = spawn(program, args, { env, stdio: ['ignore', fd, fd] })
+  children.push(child)
+  while (child.exitCode === null && child.signalCode === null) {
+    const origin = /listening on (http:\S+)/i.exec(readFileSync(log, 'utf8'))?.[1]
+    if (origin) return origin
+    await sleep(200)
+  }
+  throw new Error(`${name} did not start. See ${log}.`)
+}
+
+async function report(name: string, check: () => Promise<string>): Promise<void> {
+  if (!new RegExp(only).test(name)) return
+  try {
+    console.log(`ok      ${name}: ${await check()}`)
+  } catch (error) {
+    console.log(`FAILED  ${name}: ${messageOf(error)}`)
+    process.exitCode = 1
+  }
+}
+
+const server = [join(home, 'env/bin/llama-server'), '--model', join(home, 'model.gguf'), '--api-key', KEY]
+const template = ['--jinja', '--chat-template-file', join(packageRoot, 'scripts/real-model/tools.jinja')]
+const upstream = await serve('llama-server', [
+  ...server,
+  ...template,
+  ...'--port 0 -t 1 -np 1 -c 8192 -n 40'.split(' '),
+])
+const env = {
+  ...process.env,
+  LAB_UPSTREAM: upstream,
+  LAB_API_KEY: KEY,
+  LAB_MODEL: 'smollm2',
+  LAB_DATA: join(out, 'data'),
+}
+const lab = [process.execPath, ...process.execArgv, join(packageRoot, 'src/cli/main.ts')]
+const origin = await serve('proxy', [...lab, 'proxy', '--port=0', `--trace=${join(out, 'trace')}`], env)
+
+for (const [name, check] of Object.entries(CHECKS)) {
+  for (const mode of MODES) {
+    await report(`${name} (${mode.dialect}${mode.stream ? ', streamed' : ''})`, () => check(sdks(origin), mode))
+  }
+}
+
+await report('metering', async () => {
+  const { usage, latency } = await readTrace(join(out, 'trace'))
+  const answered = usage.filter(({ status }) => status === 200)
+  assert.deepEqual(new Set(answered.map(({ quality }) => quality)), new Set(['reported']))
+  assert.deepEqual(
+    latency.filter((row) => row.stream_err),
+    [],
+  )
+  return `${answered.length} replies, each with the server's own usage`
+})
+
+await report(`${tools} on 00-hello`, async () => {
+  const agent = spawn(process.execPath, [...lab.slice(1), 'run', tools, '00-hello', '--attempts=1'], {
+    env,
+    stdio: 'inherit',
+  })
+  children.push(agent)
+  assert.equal((await once(agent, 'exit'))[0], 0)
+  return 'passed'
+})
+
+console.log(`Logs, traces and results: ${out}`)
+process.exit()
