@@ -8,7 +8,7 @@ const KEY = 'sk-test-0123456789'
 
 it('puts the prompt to every tool at once, and keeps whole answers and costs out of the leaderboard', async () => {
   const long = `First words. ${'and more '.repeat(500)}Last words.`
-  let bothAsked
+  let bothAsked = () => {}
   const together = new Promise((resolve) => {
     bothAsked = resolve
   })

@@ -12,9 +12,9 @@ const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'lab-package-')))
 const source = userFolder(join(scratch, 'source'))
 const ourBin = (name) => join(packageRoot, 'node_modules/.bin', name)
 const INSTALL = ['install', '--save-dev', '--prefer-offline', '--no-audit', '--no-fund']
-let sourceFiles
-let shipped
-let tarball
+let sourceFiles: string[]
+let shipped: string[]
+let tarball: string
 
 // A copy of the working tree is built and packed, so that the checkout gets no dist/.
 beforeAll(async () => {
@@ -82,7 +82,7 @@ describe.concurrent.each([
   { node: 20, vitest: '4.1' },
   { node: 24, vitest: '5' },
 ])('on Node $node with Vitest $vitest', ({ node, vitest }) => {
-  let nodeBin
+  let nodeBin: string
   beforeAll(async () => {
     nodeBin = await nodeBinOf(node)
   })
@@ -96,7 +96,7 @@ describe.concurrent.each([
   }
 
   describe('from npm pack', { concurrent: false }, () => {
-    let project
+    let project: ReturnType<typeof userFolder>
     const lab = (...args) => project.run('agent-lab', ...args)
     const run = async (...args) => {
       await lab('run', ...args, '--out', 'out.json', '--force')
