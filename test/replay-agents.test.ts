@@ -13,7 +13,10 @@ import { AGENTS, firstTrace, IN_CONTAINERS, WITH_BUILDS } from './testing/agents
 import { scenario } from './testing/stand-ins.ts'
 
 const KEY = 'sk-only-the-first-run-has-this'
-const PROMPTS = ['Write "do" to half.txt, and keep a plan.', "--now add the rest: it's `ne`, as $HOME/x would say."]
+const PROMPTS = [
+  '/help me: write "do" to half.txt, and keep a plan.',
+  "--now add the rest: it's `ne`, as $HOME/x would say.",
+]
 const step = (title, command) => ({ title, command })
 const SCRIPT = [
   {

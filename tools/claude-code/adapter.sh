@@ -13,5 +13,7 @@ JS
 
 export ANTHROPIC_BASE_URL="${LAB_BASE_URL%/v1}" ANTHROPIC_API_KEY="$LAB_API_KEY"
 if [ "${LAB_PROMPT_INDEX:-1}" -gt 1 ]; then set -- --continue; fi
+# It would take a prompt that starts with a slash for a command of its own.
+sed '1s|^/| /|' "$LAB_SCENARIO/prompt.txt" >~/lab-prompt.txt
 exec claude --print --dangerously-skip-permissions --settings ~/lab-settings.json \
-  --mcp-config ~/lab-settings.json --strict-mcp-config "$@" <"$LAB_SCENARIO/prompt.txt"
+  --mcp-config ~/lab-settings.json --strict-mcp-config "$@" <~/lab-prompt.txt
