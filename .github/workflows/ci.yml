@@ -55,8 +55,9 @@ jobs:
         if: matrix.vitest != '4.1'
         env:
           VERSION: ${{ matrix.vitest }}
-        # The two packages are each other's peers, so npm cannot replace them in place.
+          NODE: ${{ matrix.node }}
+        # npm cannot replace two peers in place, and Vitest 5 refuses the types of Node 20.
         run: |
           npm uninstall vitest @vitest/ui
-          npm install --save-dev "vitest@$VERSION" "@vitest/ui@$VERSION"
+          npm install --save-dev "vitest@$VERSION" "@vitest/ui@$VERSION" "@types/node@$NODE"
       - run: npm test
