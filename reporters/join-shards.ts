@@ -54,6 +54,6 @@ function adopt(suite: RunnerTestSuite, file: RunnerTestFile): void {
 function missingIn({ tasks }: RunnerTestSuite): string[] {
   return tasks.flatMap((task) => {
     if (task.type === 'suite') return missingIn(task).map((name) => `${task.name} > ${name}`)
-    return task.result?.note === OTHER_SHARD ? [task.name] : []
+    return task.result && 'note' in task.result && task.result.note === OTHER_SHARD ? [task.name] : []
   })
 }
