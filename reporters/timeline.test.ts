@@ -26,6 +26,13 @@ it('gives the gap to the turn, not to a side call within it', () => {
   expect(spans(timeline)).toEqual([['model 0-400', 'tools 400-2000'], ['model 1000-1400'], ['model 2000-2400']])
 })
 
+it('leaves no gap between an opening side call and the first turn', () => {
+  const trace = makeTrace({ turns: [{ text: 'A title' }, { text: 'a' }] })
+  trace.requests[0].kind = 'side'
+  const timeline = timelineOf(buildTranscript(trace).steps, { wall_ms: 1400, wait_ms: 0 })
+  expect(spans(timeline)).toEqual([['model 0-400', 'tools 400-1000'], ['model 1000-1400']])
+})
+
 it('draws the last rows of a long run, says so, and keeps what the agent wrote as text', () => {
   const turns = Array.from({ length: 30 }, () => ({ text: '\x1b[31m<script>&\ud800' }))
   const picture = timelinePicture(timelineOf(buildTranscript(makeTrace({ turns })).steps, { wall_ms: 1, wait_ms: 0 }))

@@ -56,7 +56,7 @@ export function timelineOf(steps: readonly Step[], { startup_ms = 0, wall_ms, wa
   const origin = Date.parse(first.ts) - startup_ms
   const arrival = ({ ts }: AgentStep): number => Math.max(0, Date.parse(ts) - origin)
   const turns = calls.filter(({ side }) => !side)
-  const rows = calls.map((call): TimelineRow => {
+  const rows = calls.map((call, index): TimelineRow => {
     const from = arrival(call)
     const sent = from + (call.latency?.wait_ms ?? 0)
     const ended = call.latency ? sent + call.latency.total_ms : Math.max(sent, ranMs)
@@ -65,7 +65,9 @@ export function timelineOf(steps: readonly Step[], { startup_ms = 0, wall_ms, wa
     const bars: Bar[] = []
     if (sent > from) bars.push({ phase: 'wait', from, to: sent })
     bars.push({ phase: call.error ? 'failed' : 'model', from: sent, to: ended })
-    if (!call.side && resumed > ended) bars.push({ phase: 'tools', from: ended, to: resumed })
+    // No turn's bar covers the gap between an opening side call and the first turn.
+    const opening = next === turns[0] && next === calls[index + 1]
+    if ((!call.side || opening) && resumed > ended) bars.push({ phase: 'tools', from: ended, to: resumed })
     return { seq: call.seq, label: plainLine(`${call.side ? '(side) ' : ''}${stepLine(call)}`, 120), bars }
   })
   if (startup_ms > 0) rows.unshift({ label: PHASES.startup, bars: [{ phase: 'startup', from: 0, to: startup_ms }] })

@@ -44,8 +44,8 @@ function File({ patch }: { patch: string }): VNode {
   return (
     <details class="file" open={lines.length <= OPEN_LINES}>
       <summary>
-        <code>{plainText(path)}</code> <span class="added">+{count('+')}</span>{' '}
-        <span class="removed">−{count('-')}</span>
+        <code>{plainText(path)}</code> {count('+') > 0 && <span class="added">+{count('+')}</span>}{' '}
+        {count('-') > 0 && <span class="removed">−{count('-')}</span>}
       </summary>
       <pre>
         {lines.map((line, index) => (

@@ -48,7 +48,8 @@ function Rows({ table, board, boardIndex }: BoardProps & { table: Table }): VNod
   const { title, head, rows, textColumns = 1 } = table
   const cell = (row: string[], text: string, column: string): VNode | string => {
     const entrant = board.entrants.find(({ label }) => label === row[0])
-    if (entrant && LINKED.includes(column)) return <a href={href({ board: boardIndex, tool: entrant.tool })}>{text}</a>
+    if (entrant && LINKED.includes(column) && text !== '-')
+      return <a href={href({ board: boardIndex, tool: entrant.tool })}>{text}</a>
     if (!entrant?.out_of || column !== 'pass') return text
     return (
       <>

@@ -35,13 +35,13 @@ export function Scatter({ board, boardIndex }: BoardProps): VNode {
   }))
   const labels = placeLabels(points, { width, height: HEIGHT - MARGIN.bottom })
   const omitted = agents.filter((agent) => !entrants.includes(agent)).map(name)
-  const why = board.source === 'scripted' ? 'a script has no price' : 'some cost is unknown or zero'
+  const hint =
+    board.source === 'upstream'
+      ? `Up and to the left is better.${priced ? '' : ' Tokens, as some cost is unknown or zero.'}`
+      : 'No model was used, so a pass says nothing of skill.'
 
   return (
-    <Card
-      title={`Pass rate against ${priced ? 'cost' : 'tokens'}`}
-      hint={`Up and to the left is better.${priced ? '' : ` Tokens, as ${why}.`}${wide ? ' Log scale.' : ''}`}
-    >
+    <Card title={`Pass rate against ${priced ? 'cost' : 'tokens'}`} hint={wide ? `${hint} Log scale.` : hint}>
       <figure ref={frame} class="scatter">
         {entrants.length === 0 && <Empty>No agent has both a pass rate and tokens.</Empty>}
         {entrants.length > 0 && width > 0 && (
