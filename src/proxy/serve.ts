@@ -74,10 +74,9 @@ async function complete(session: Session, exchange: Exchange, prepared: Prepared
     refuseIfHalted(session)
     exchange.signal.throwIfAborted()
   }
-  // The request is recorded once it is on its way, while the model works.
-  const recording = setImmediate(() => exchange.record(row))
+  // The request is recorded while the model works: undici takes one turn of the event loop to send it.
+  setImmediate(() => setImmediate(() => exchange.record(row)))
   await new ModelCall(session, exchange, prepared).run(kind, settle)
-  clearImmediate(recording)
   exchange.record(row)
 }
 
