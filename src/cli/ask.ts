@@ -12,7 +12,8 @@ interface Flags extends SettingFlags {
 }
 
 const FOR_SCENARIOS = /^(suite|scenarios|replay|resume|attempts|trials|checkTimeout|allow|review|transport|candidate)$/
-const INTERRUPTED = 130
+const GRACE_MS = 20_000
+const EXIT_CODES = { SIGINT: 130, SIGTERM: 143 }
 
 export const command: Command = withSettings(
   new Command('ask')
@@ -35,7 +36,14 @@ export const command: Command = withSettings(
   for (const { path, reason } of copy?.leftOut ?? []) printProgress(`Left out of the copy: ${path} (${reason})`)
 
   const cancel = new AbortController()
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => cancel.abort())
+  for (const [signal, code] of Object.entries(EXIT_CODES)) {
+    // Not `once`: a terminal signals the whole group, and npm then forwards the same signal again.
+    process.on(signal, () => {
+      process.exitCode = code
+      setTimeout(() => process.exit(), GRACE_MS).unref()
+      cancel.abort()
+    })
+  }
   const answers = await collectAnswers({ prompt, populate: copy?.populate, settings, signal: cancel.signal })
   if (!options.json) process.stdout.write(answers.map(renderAnswer).join(''))
   const scripted =
@@ -56,8 +64,7 @@ export const command: Command = withSettings(
     json: options.json,
   })
   const asked = answers.filter(({ status }) => status !== 'skipped')
-  if (cancel.signal.aborted) process.exitCode = INTERRUPTED
-  else if (asked.length === 0 || asked.some(({ status }) => status !== 'answered')) process.exitCode = 1
+  if (asked.length === 0 || asked.some(({ status }) => status !== 'answered')) process.exitCode ??= 1
 })
 
 function renderAnswer({ tool, status, answer, reason, dir }: Answer): string {

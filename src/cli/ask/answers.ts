@@ -41,7 +41,7 @@ export async function collectAnswers({ prompt, populate, settings: given, signal
   const tools = selectTools(await discoverTools(settings), settings)
   const sweep = new Sweep(settings, printProgress)
   // A build cannot be cancelled, but it ends with this process.
-  const exit = (): never => process.exit(130)
+  const exit = (): never => process.exit()
   try {
     signal.addEventListener('abort', exit)
     await sweep.boot(tools.map((tool) => ({ tool, scenario, id: scenario.id, trial: 1 })))
