@@ -10,6 +10,7 @@ it.each([
   ['<Row object at 0x7f3a2c1d9e50>', '<Row object at <address>>'],
   ['/tmp/a/tmp/tmp.txeFxUqiPR /scratch/tmpq_3zk8wn.py', '<tmp>/tmp/<tmp> /scratch/<tmp>.py'],
   ['{"nickname":"Darwin"}', '{"nickname":"<id>"}'],
+  ['host=ci-7 | os=Linux 6.8.0-45-generic (x64) | node=v24.1.0', '<machine> | os=<machine> | <machine>'],
   ['Original token count: 84', 'Original token count: <count>'],
 ])('folds %s', (text, folded) => {
   expect(foldOutput(text)).toBe(folded)

@@ -13,6 +13,7 @@ const IN_OUTPUT: readonly Fold[] = [
   [/\b(?=[0-9a-f]{6})(?<=(?:\bid|Id|ID|[Tt]ask)["':= ]{1,4})[0-9a-f]{6,11}\b/, '<id>'],
   [/\b(?=[a-f]{0,10}\d)(?=\d{0,10}[a-f])[0-9a-f]{6,11}\b/, '<id>'],
   [/(?<=\/)tmp(?:\.\w{10}|\w{8})\b/, '<tmp>'],
+  [/\b(?:Linux|Darwin) \d+\.\d[\w.+-]*(?: \((?:x64|arm64)\))?|\bhost=[\w.-]+|\bnode=v[\d.]+/, '<machine>'],
   // Of a subagent.
   [/(?=\w)(?<="nickname": ?")[\w -]{1,40}/, '<id>'],
   // The size of output that holds any of these.
