@@ -29,16 +29,21 @@ export function registerCase(title: string, graderFor: (context: TestContext) =>
     const { stored } = described.block
     run ??= new CaseRun(sweep, { ...described, attemptsMax: retries + 1 })
     const grader = requiringAwait(graderFor(context))
-    const step = stored
-      ? await (await import('../run/regrade.ts')).regrade(sweep, described, stored, grader, signal)
-      : await run.next(grader, signal)
-    if (step.decided) {
-      run = undefined
-      // Only an agent's failure earns another attempt. Vitest drops a function given as an option, but not this one.
-      Object.assign(task, { retry: { count: retries, condition: () => false } })
-    }
-    await report(context, step)
-    await conclude(context, described, step)
+    const stepping = stored
+      ? import('../run/regrade.ts').then(({ regrade }) => regrade(sweep, described, stored, grader, signal))
+      : run.next(grader, signal)
+    const reported = stepping.then(async (step) => {
+      if (step.decided) {
+        run = undefined
+        // Only an agent's failure earns another attempt. Vitest drops a function given as an option, but not this one.
+        Object.assign(task, { retry: { count: retries, condition: () => false } })
+      }
+      await report(context, step)
+      return step
+    })
+    // Vitest stops waiting for a cancelled test, whose agent has yet to be stopped and its spend recorded.
+    signal.addEventListener('abort', () => context.onTestFinished(async () => void (await reported)))
+    await conclude(context, described, await reported)
   })
 }
 
