@@ -12,8 +12,7 @@ import { DIALECTS, MODES } from './testing/clients.ts'
 import { PATHS, pieceSource, rig } from './testing/rig.ts'
 import { FULL_REPLY, FULL_REQUESTS } from './testing/samples.ts'
 
-const SCALE = Number(process.env.FUZZ_SCALE ?? 1)
-const runs = (count) => ({ seed: 7, numRuns: count * SCALE })
+const runs = (count) => ({ seed: 7, numRuns: count })
 
 /** A proxy whose upstream sends whatever `play` was last given. */
 async function player() {
