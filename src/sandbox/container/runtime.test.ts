@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { beforeAll, expect, it, onTestFinished } from 'vitest'
+import { beforeAll, expect, it, onTestFinished, vi } from 'vitest'
 import { tempTree } from '../../scenario/testing/temp-tree.ts'
 import { describeWithEngine, engine, runtimeOptions } from '../../testing/engine.ts'
 import { OWNER } from '../owner.ts'
@@ -17,7 +17,10 @@ async function newTool(files) {
   )
   onTestFinished(async () => {
     const images = await engine.api.listImages({ filters: { reference: [`agent-lab-tool-${name}`] } })
-    for (const tag of images.flatMap(({ RepoTags }) => RepoTags)) await engine.api.getImage(tag).remove()
+    // Podman holds on to an image for a moment after its container is gone.
+    for (const tag of images.flatMap(({ RepoTags }) => RepoTags)) {
+      await vi.waitFor(() => engine.api.getImage(tag).remove(), { timeout: 60_000, interval: 500 })
+    }
   })
   const progress = []
   const tool = { name, dockerfile: join(root, name, 'Dockerfile') }
@@ -41,7 +44,10 @@ describeWithEngine('the container runtime', () => {
     })
     const pinned = { package: { registry: 'npm', name: 'fake', version: '1.2.3' } }
     const [first, second] = await Promise.all([prepare(pinned), prepare(pinned)])
-    expect(first).toMatchObject({ version: '1.2.4', installKb: 301, fingerprint: second.fingerprint })
+    expect(first).toMatchObject({ version: '1.2.4', fingerprint: second.fingerprint })
+    // Podman counts a layer's headers too.
+    expect(first.installKb).toBeGreaterThan(300)
+    expect(first.installKb).toBeLessThan(310)
     expect(progress.join('\n')).toContain('COPY package.json blob')
 
     writeFileSync(join(dir, 'adapter.sh'), 'echo changed')
