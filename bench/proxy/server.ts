@@ -14,6 +14,8 @@ const proxy = await startProxy({
   maxWaitMs: 0,
 })
 process.on('message', () => {
+  // Buffers that one collection finds dead are only counted as freed after the next.
+  globalThis.gc?.()
   globalThis.gc?.()
   const { heapUsed, external } = process.memoryUsage()
   process.send?.(heapUsed + external)

@@ -31,7 +31,7 @@ export async function readBody(request: IncomingMessage): Promise<Buffer> {
       if (size <= MAX_BYTES) chunks.push(chunk)
       else if (size - chunk.length <= MAX_BYTES) refuse(tooLarge())
     })
-    source.on('end', () => resolve(Buffer.concat(chunks)))
+    source.on('end', () => resolve(Buffer.concat(chunks.splice(0))))
     decompressor?.on('error', () => refuse(new RequestError(`The request body is not valid ${coding}.`)))
     request.on('close', () => request.complete || refuse(new RequestError('The request broke off.')))
   })
