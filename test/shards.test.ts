@@ -80,7 +80,7 @@ describe('three shards in separate folders', () => {
   it('do not pass when the blobs of the shards that failed are lost', async () => {
     const { output, exitCode } = await merge(shards.filter((_, at) => exitCodes[at] === 0))
     expect(output).toMatch(/Tests +5 passed \| 11 skipped \(16\)/)
-    expect(output).toMatch(/A shard's blob is missing[\s\S]*02-second > trial 2 > careless > passes/)
+    expect(output).toMatch(/A shard's blob is missing[\s\S]*02-second > trial 2 > careless > careless passes/)
     expect(exitCode).toBe(1)
   })
 

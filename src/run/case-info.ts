@@ -1,8 +1,9 @@
+import { digest } from '../digest.ts'
 import type { Recording } from '../proxy/recorded/recording.ts'
 import type { CaseInfo } from '../results/schema.ts'
 import type { Scenario } from '../scenario/scenario.ts'
 import type { Settings } from '../settings/settings.ts'
-import { digest, harnessFingerprint, scenarioFingerprint, toolFingerprint } from './fingerprint.ts'
+import { harnessFingerprint, scenarioFingerprint, toolFingerprint } from './fingerprint.ts'
 import { modelOf } from './model.ts'
 import type { Sweep, Trial } from './sweep.ts'
 

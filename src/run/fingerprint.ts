@@ -1,23 +1,22 @@
 import { createHash } from 'node:crypto'
-import { readdir, readFile, stat } from 'node:fs/promises'
+import { readdirSync, readFileSync } from 'node:fs'
+import { readdir, stat } from 'node:fs/promises'
 import { dirname, join, relative } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { digest } from '../digest.ts'
 import { memoize, once } from '../memoize.ts'
 import type { Scenario } from '../scenario/scenario.ts'
 import type { Tool } from '../tool/tool.ts'
-
-export function digest(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 16)
-}
 
 /** Of names and contents alone, so that it is the same in every clone. */
 const digestPath = memoize(async (path: string): Promise<string> => {
   const found = await stat(path).catch(() => undefined)
   if (!found) return ''
-  const entries = found.isDirectory() ? await readdir(path, { recursive: true, withFileTypes: true }) : undefined
+  // For hundreds of small files, the synchronous calls are several times quicker.
+  const entries = found.isDirectory() ? readdirSync(path, { recursive: true, withFileTypes: true }) : undefined
   const files = entries?.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name)) ?? [path]
   const hash = createHash('sha256')
-  for (const file of files.sort()) hash.update(`${relative(path, file)}\0`).update(await readFile(file))
+  for (const file of files.sort()) hash.update(`${relative(path, file)}\0`).update(readFileSync(file))
   return hash.digest('hex').slice(0, 16)
 })
 

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { mkdir, readdir, readFile, rename, writeFile } from 'node:fs/promises'
 import { dirname, extname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { digest } from './digest.ts'
+import { digest } from '../digest.ts'
 
 const BOOTSTRAP = `
 const fs = require('node:fs'), [dir, place] = process.argv.slice(1)

@@ -1,8 +1,5 @@
 import { describe } from 'vitest'
-import { messageOf } from '../errors.ts'
-import { registerCase } from './case.ts'
-import { lab } from './lab.ts'
-import { type Block, planBlocks } from './plan.ts'
+import { type Block, lab, messageOf, planBlocks, registerCase } from './worker.ts'
 
 function registerSuite({ scenario: { grading, problem }, tools, mustFail }: Block): void {
   const names = tools.map(({ name }) => name)
@@ -11,7 +8,9 @@ function registerSuite({ scenario: { grading, problem }, tools, mustFail }: Bloc
     return
   }
   describe.each(names)('%s', (name) => {
-    registerCase(mustFail?.has(name) ? 'fails' : 'passes', () => ('check' in grading ? grading.check : () => {}))
+    // Without a terminal, Vitest lists a test by its own title alone.
+    const title = `${name} ${mustFail?.has(name) ? 'fails' : 'passes'}`
+    registerCase(title, () => ('check' in grading ? grading.check : () => {}))
   })
 }
 

@@ -2,6 +2,7 @@ import { dirname, extname } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { TestProjectInlineConfiguration } from 'vitest/config'
 import type { LabOptions } from '../settings/options.ts'
+import { bundlePlugin } from './bundle.ts'
 import { labPlugin } from './plugin.ts'
 
 const here = fileURLToPath(import.meta.url)
@@ -11,7 +12,7 @@ const dir = dirname(here)
 /** The Vitest project `lab`, in which every tool × scenario pair is a test case. Put it in `test.projects`. */
 export function labProject(options: LabOptions = {}): TestProjectInlineConfiguration {
   return {
-    plugins: [labPlugin(options)],
+    plugins: [labPlugin(options), ...(extension === '.ts' ? [bundlePlugin()] : [])],
     // Scenarios get this very copy of the package, wherever they are.
     resolve: { alias: [{ find: /^vitest-agent-lab$/, replacement: `${dirname(dir)}/index${extension}` }] },
     test: {

@@ -1,6 +1,5 @@
 import { afterAll, beforeAll, expect, type RunnerTestFile } from 'vitest'
-import { lab } from './lab.ts'
-import { matchers } from './matchers.ts'
+import { lab, matchers } from './worker.ts'
 
 expect.extend(matchers)
 // With cases running side by side, the imported `expect.soft` would blame another test and let this checker pass.

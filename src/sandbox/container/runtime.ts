@@ -1,7 +1,7 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
+import { digest } from '../../digest.ts'
 import { LabError, messageOf } from '../../errors.ts'
-import { digest } from '../digest.ts'
 import { installedVersion } from '../installed-version.ts'
 import { oncePerKey } from '../once-per-key.ts'
 import type { Environment, Installable, Runtime, RuntimeOptions, Sandbox } from '../types.ts'

@@ -1,7 +1,7 @@
 import { lstat, mkdir, readdir, readFile, rename, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import { digest } from '../../digest.ts'
 import { LabError } from '../../errors.ts'
-import { digest } from '../digest.ts'
 import { installedVersion } from '../installed-version.ts'
 import { withLock } from '../lock.ts'
 import { logTail } from '../log-tail.ts'

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
+import { digest } from '../../digest.ts'
 import { LabError } from '../../errors.ts'
-import { digest } from '../digest.ts'
 import { oncePerKey } from '../once-per-key.ts'
 import type { Environment, Runtime, RuntimeOptions } from '../types.ts'
 import { install, installName, installsDir, type Receipt } from './install.ts'

@@ -1,0 +1,6 @@
+// All that the matrix and the setup file take from the harness, so that one bundle can stand in for it.
+export { messageOf } from '../errors.ts'
+export { registerCase } from './case.ts'
+export { lab } from './lab.ts'
+export { matchers } from './matchers.ts'
+export { type Block, planBlocks } from './plan.ts'
