@@ -14,8 +14,8 @@ import { scenario } from './testing/stand-ins.ts'
 
 const KEY = 'sk-only-the-first-run-has-this'
 const PROMPTS = [
-  '/help me: write "do" to half.txt, and keep a plan.',
-  "--now add the rest: it's `ne`, as $HOME/x would say.",
+  '--first write "do" to half.txt, and keep a plan.',
+  "/help me add the rest: it's `ne`, as $HOME/x would say.",
 ]
 const step = (title, command) => ({ title, command })
 const SCRIPT = [
