@@ -17,8 +17,8 @@ export interface CallEnd {
 
 export function usageRow({ options }: Session, exchange: Exchange, { status, usage }: CallEnd): UsageRow {
   const row = { seq: exchange.seq, ts: new Date().toISOString(), status }
+  if (!usage) return { ...row, quality: 'unknown' }
   const mark = exchange.upstreamHeaders?.['x-lab-usage-quality']
-  if (!usage || mark === 'unknown') return { ...row, quality: 'unknown' }
   return {
     ...row,
     quality: options.source.kind === 'scripted' || mark === 'estimated' ? 'estimated' : 'reported',

@@ -51,10 +51,45 @@ describe.each(MODES)('$dialect, stream: $stream', (mode) => {
 
 it("passes fields that it does not know between a chat client and the upstream, under one model's name", async () => {
   const lab = await rig(() => sse({ ...chunk({ content: 'So', citations: [1] }, 'stop'), provider: 'p' }, DONE))
-  const events = eventsOf(await (await lab.post(PATHS.chat, { ...hello('chat'), reasoning_effort: 'low' })).text())
-  expect(lab.sent().reasoning_effort).toBe('low')
+  const events = eventsOf(await (await lab.post(PATHS.chat, { ...hello('chat'), safe_prompt: true })).text())
+  expect(lab.sent().safe_prompt).toBe(true)
   expect(events).toMatchObject([
     { model: 'fake', provider: 'p', choices: [{ delta: { content: 'So', citations: [1] } }] },
     { model: 'fake', choices: [{ finish_reason: 'stop' }] },
   ])
+})
+
+it.each(['greedy', 'native'])('lets no chat client choose another route or a web search (%s)', async (sampling) => {
+  const extra = {
+    models: ['big'],
+    fallbacks: ['big'],
+    provider: { order: ['other'] },
+    extra_body: { model: 'big' },
+    service_tier: 'priority',
+    plugins: [{ id: 'web' }],
+    web_search_options: {},
+    best_of: 5,
+  }
+  const lab = await rig(undefined, { sampling })
+  await lab.ask(MODES[0], { extra })
+  expect(Object.keys(lab.sent()).filter((field) => field in extra)).toEqual([])
+  expect((await lab.rows('requests'))[0].dropped.toSorted()).toEqual(Object.keys(extra).toSorted())
+})
+
+it('gives every dialect the same reasoning settings, and leaves those of native sampling alone', async () => {
+  const extras = {
+    chat: { reasoning_effort: 'high', thinking: { type: 'enabled' }, chat_template_kwargs: { enable_thinking: true } },
+    responses: { reasoning: { effort: 'high' } },
+    messages: { thinking: { type: 'adaptive' }, output_config: { effort: 'high' } },
+    gemini: { thinkingConfig: { thinkingBudget: 1000 } },
+  }
+  const lab = await rig()
+  for (const [dialect, extra] of Object.entries(extras))
+    await lab.ask({ dialect, stream: true }, { extra, maxTokens: 9 })
+  const [chat, ...others] = lab.upstream.requests.map(({ body }) => body)
+  expect(others).toEqual([chat, chat, chat])
+
+  const native = await rig(undefined, { sampling: 'native' })
+  await native.ask(MODES[0], { extra: extras.chat })
+  expect(native.sent()).toMatchObject(extras.chat)
 })

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest'
 import { costOf } from '../results/prices.ts'
 import { chunk, FAKE_USAGE, sseText } from '../testing/fake-upstream.ts'
 import { MODES } from './testing/clients.ts'
-import { failure, rig } from './testing/rig.ts'
+import { failure, PATHS, rig } from './testing/rig.ts'
 
 const [CHAT] = MODES
 const TURN = { tools: ['read'] }
@@ -47,6 +47,11 @@ describe('turns', () => {
     expect(await lab.rows('usage')).toHaveLength(7)
   })
 
+  it('counts a call that offers its tools as `functions`', async () => {
+    const lab = await rig(undefined, { limits: { maxTurns: 1 }, expectsTools: true })
+    expect(await answered(lab, 3, { extra: { functions: [{ name: 'read' }] } })).toBe(1)
+  })
+
   it('bounds the calls that the upstream rejects', async () => {
     const lab = await rig(() => Response.json({ error: 'Bad role' }, { status: 400 }), { limits: { maxTurns: 1 } })
     await answered(lab, 10)
@@ -68,6 +73,13 @@ describe('tokens', () => {
     const lab = await rig(undefined, { limits: { maxTokens: 200 } })
     expect(await answered(lab, 4)).toBe(2)
     expect(await lab.proxy.halted).toEqual({ kind: 'tokens', message: expect.stringContaining('LAB_MAX_TOKENS') })
+  })
+
+  it('holds against calls made all at once, after one that asked for endless output', async () => {
+    const lab = await rig(undefined, { limits: { maxTokens: 200 } })
+    await (await lab.post(PATHS.chat, '{"messages":[{"role":"user","content":"Hi"}],"max_tokens":1e999}')).text()
+    await Promise.allSettled(Array.from({ length: 10 }, () => lab.ask(CHAT, TURN)))
+    expect(lab.upstream.requests).toHaveLength(2)
   })
 
   it('holds when the upstream reports no usage', async () => {

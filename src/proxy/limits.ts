@@ -23,17 +23,13 @@ export type Settle = (outcome: Outcome, usage?: Usage) => void
 const settlements = new EventEmitter().setMaxListeners(0)
 const budgetMeters = new WeakMap<Budget, Meter>()
 
-export function maxSideCalls(maxTurns: number): number {
-  return 2 * maxTurns + 4
-}
-
 export class Limits {
   readonly #price: ProxyOptions['price']
   readonly #meters: Record<'turn' | 'side' | 'tokens' | 'cost' | 'budget', Meter>
 
   constructor({ limits, budget, price }: Pick<ProxyOptions, 'limits' | 'budget' | 'price'>) {
     const { maxTurns = Infinity, maxTokens = Infinity, maxCostUsd = Infinity } = limits
-    const sides = maxSideCalls(maxTurns)
+    const sides = 2 * maxTurns + 4
     this.#price = price
     this.#meters = {
       turn: meter(maxTurns, 'turns', `The agent used all ${maxTurns} of its turns. LAB_MAX_TURNS sets the limit.`),

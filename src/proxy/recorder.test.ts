@@ -89,6 +89,31 @@ describe.each(DIALECTS)('%s', (dialect) => {
   })
 })
 
+describe.each([
+  ['reasoning_details', (text) => chunk({ reasoning_details: [{ type: 'reasoning.text', text }] })],
+  ['logprobs', (token) => ({ choices: [{ delta: { content: token }, logprobs: { content: [{ token }] } }] })],
+])('%s for a chat client', (_, piece) => {
+  const replyTo = async (...pieces) => {
+    const lab = await rig(() => sse(...pieces.map(piece), chunk({}, 'stop'), DONE))
+    const got = await (await lab.post(PATHS.chat, hello('chat'))).text()
+    await lab.proxy.close()
+    const repeated = [...got.matchAll(/"(?:text|token)":"(.*?)"/g)].map(([, text]) => text)
+    return { got, repeated, written: lab.everythingWritten() }
+  }
+
+  it('do not spell out the key', async () => {
+    const { got, repeated, written } = await replyTo('Key: ', KEY.slice(0, 9), KEY.slice(9, 17), KEY.slice(17))
+    expect(repeated).toEqual(['Key: '])
+    expect(got).toContain('[redacted]')
+    expect(written).not.toContain(KEY.slice(17))
+  })
+
+  it('come whole and in order when they only begin like the key', async () => {
+    const pieces = ['Two tas', 'k', 's and ', 'risk']
+    expect((await replyTo(...pieces)).repeated).toEqual(pieces)
+  })
+})
+
 it('writes each call as it ends, not when the proxy closes', async () => {
   const lab = await rig()
   await lab.ask(CHAT)

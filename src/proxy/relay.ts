@@ -1,7 +1,8 @@
 import { StringDecoder } from 'node:string_decoder'
 import { messageOf } from '../errors.ts'
 import type { Delta, ReplyWriter } from '../wire/dialect.ts'
-import { ReplyReader } from '../wire/reply/reply-reader.ts'
+import { type Fields, fieldsOf } from '../wire/json.ts'
+import { choiceOf, ReplyReader } from '../wire/reply/reply-reader.ts'
 import type { Exchange } from './exchange.ts'
 import type { TraceStream } from './recorder.ts'
 import { Scrubber } from './scrub.ts'
@@ -24,6 +25,8 @@ export class Relay {
   readonly #raw: TraceStream
   readonly #decoder = new StringDecoder()
   readonly #scrubbers: Record<'raw' | 'text' | 'reasoning', Scrubber>
+  /** Deltas whose chunks repeat what may be the start of a secret. */
+  readonly #doubtful: Delta[] = []
   #unsent: string
   #sentAt = performance.now()
 
@@ -58,7 +61,7 @@ export class Relay {
       this.#add([...reader.feed(this.#recordRest()), ...reader.end(messageOf(error))])
     }
     const { text, reasoning } = this.#scrubbers
-    this.#write({ text: text.flush(), reasoning: reasoning.flush(), chunk: {} })
+    this.#pass({ text: text.flush(), reasoning: reasoning.flush(), chunk: {} })
     if (reader.error !== undefined) await this.#send()
   }
 
@@ -97,9 +100,19 @@ export class Relay {
       if (text || reasoning) this.firstTokenAt ??= performance.now()
       // Reasoning that was held back has to come out before the text that follows it.
       const thought = scrub.reasoning.push(reasoning) + (text ? scrub.reasoning.flush() : '')
-      this.#write({ text: scrub.text.push(text), reasoning: thought, chunk })
+      this.#pass({ text: scrub.text.push(text), reasoning: thought, chunk })
     }
     if (this.reader.calls.started) this.firstTokenAt ??= performance.now()
+  }
+
+  #pass(delta: Delta): void {
+    const { text, reasoning } = this.#scrubbers
+    if ((text.holding || reasoning.holding) && (this.#doubtful.length || repeatsText(delta.chunk))) {
+      this.#doubtful.push(delta)
+      return
+    }
+    if (this.#doubtful.length) for (const earlier of this.#doubtful.splice(0)) this.#write(earlier)
+    this.#write(delta)
   }
 
   #write(delta: Delta): void {
@@ -109,7 +122,9 @@ export class Relay {
       this.cut ||= delta[part].length > room
       this[part] += delta[part].slice(0, room)
     }
-    this.#unsent += this.#writer.delta(delta)
+    const { text, reasoning } = this.#scrubbers
+    const unsafe = (text.found || reasoning.found) && repeatsText(delta.chunk)
+    this.#unsent += this.#writer.delta(unsafe ? { ...delta, chunk: {} } : delta)
   }
 
   async #send(): Promise<void> {
@@ -123,4 +138,10 @@ export class Relay {
     this.#sentAt = now
     await this.#exchange.send(text)
   }
+}
+
+/** A chat client gets these fields as they came, so they would give it a secret piece by piece. */
+function repeatsText(chunk: Fields): boolean {
+  const { delta, logprobs } = choiceOf(chunk)
+  return Boolean(logprobs ?? fieldsOf(delta).reasoning_details)
 }

@@ -28,6 +28,10 @@ export class Scrubber {
     this.#spellings = spellingsOf(secrets)
   }
 
+  get holding(): boolean {
+    return this.#held !== ''
+  }
+
   whole(text: string): string {
     let clean = text
     for (const spelling of this.#spellings) {

@@ -12,8 +12,8 @@ import { readBody } from './request-body.ts'
 import { outputCap, roughUsage } from './rough-usage.ts'
 import type { Session } from './session.ts'
 
-/** What a call in flight is assumed to produce, when its request sets no cap. */
-const ASSUMED_OUTPUT_TOKENS = 4096
+/** What a call in flight may produce: with no cap, and with a cap so large that it would wreck the limits' sums. */
+const OUTPUT_TOKENS = { assumed: 4096, most: 2 ** 20 }
 const ESTIMATOR = new URL('../trace/estimate-tokens.ts', import.meta.url)
 
 /** Answers one request. Never rejects. */
@@ -57,9 +57,10 @@ async function answer(session: Session, exchange: Exchange, route: Route): Promi
 
 async function complete(session: Session, exchange: Exchange, prepared: Prepared): Promise<void> {
   const { request, dropped } = prepared
-  const kind = session.kindOf(request.tools !== undefined)
+  // `functions` is the older name of `tools`.
+  const kind = session.kindOf(Boolean(request.tools ?? request.functions))
   refuseIfHalted(session)
-  const expected = roughUsage(request, outputCap(request) ?? ASSUMED_OUTPUT_TOKENS)
+  const expected = roughUsage(request, Math.min(outputCap(request) ?? OUTPUT_TOKENS.assumed, OUTPUT_TOKENS.most))
   const settle = await session.limits.admit(kind, expected, exchange.signal)
   const row: Omit<RequestRow, 'seq' | 'ts' | 'method' | 'path'> = {
     kind,
