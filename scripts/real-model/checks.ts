@@ -34,7 +34,7 @@ export const CHECKS: Record<string, Check> = {
   async 'token cap'(clients, mode) {
     const { finish } = await askThrough(clients, mode, { prompt: 'Tell a long story.', maxTokens: 3 })
     assert.equal(finish, FINISH[mode.dialect].length)
-    return finish
+    return String(finish)
   },
 
   async 'structured output'(clients, mode) {

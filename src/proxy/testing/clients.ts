@@ -1,21 +1,22 @@
 import Anthropic from '@anthropic-ai/sdk'
-import { GoogleGenAI } from '@google/genai'
+import { type Content, type GenerateContentResponse, GoogleGenAI } from '@google/genai'
 import OpenAI from 'openai'
 import type { DialectName } from '../../wire/chat.ts'
+import { fieldsOf, stringOf } from '../../wire/json.ts'
 
 export interface SeenCall {
-  id: string
-  name: string
-  args: unknown
+  id?: string
+  name?: string
+  args?: unknown
 }
 
 /** A reply as an official SDK understood it. `finish` and `usage` are in the dialect's own words. */
 export interface Seen {
-  id: string
+  id?: string
   text: string
   reasoning: string
   calls: SeenCall[]
-  finish: string
+  finish?: string | null
   usage: unknown
   /** The reply as the next request's history holds it. */
   history: unknown[]
@@ -51,6 +52,12 @@ export function sdks(origin: string, apiKey = TOKEN) {
 export type Mode = (typeof MODES)[number]
 export type Sdks = ReturnType<typeof sdks>
 
+type Unstreamed<Body> = Omit<Body, 'stream'>
+
+function only<Item extends { type: string }, Type extends Item['type']>(items: Item[], type: Type) {
+  return items.filter((item): item is Extract<Item, { type: Type }> => item.type === type)
+}
+
 function parsed(args: string): unknown {
   try {
     return JSON.parse(args)
@@ -68,8 +75,8 @@ async function chat({ openai }: Sdks, stream: boolean, ask: Ask): Promise<Seen> 
     max_tokens: ask.maxTokens,
     ...(stream && { stream_options: { include_usage: true } }),
     ...ask.extra,
-  }
-  const thought = (from) => from?.reasoning_content ?? from?.reasoning ?? ''
+  } as Unstreamed<OpenAI.ChatCompletionCreateParams>
+  const thought = (from: unknown) => stringOf(fieldsOf(from).reasoning_content ?? fieldsOf(from).reasoning)
   let reasoning = ''
   const reply = stream
     ? await openai.chat.completions
@@ -80,14 +87,18 @@ async function chat({ openai }: Sdks, stream: boolean, ask: Ask): Promise<Seen> 
         })
         .finalChatCompletion()
     : await openai.chat.completions.create(body, { signal: ask.signal })
-  const { message, finish_reason } = reply.choices[0]
+  const { message, finish_reason } = reply.choices[0] as OpenAI.ChatCompletion.Choice
   reasoning ||= thought(message)
   const { content, tool_calls } = message
   return {
     id: reply.id,
     text: content ?? '',
     reasoning,
-    calls: (tool_calls ?? []).map(({ id, function: fn }) => ({ id, name: fn.name, args: parsed(fn.arguments) })),
+    calls: only(tool_calls ?? [], 'function').map(({ id, function: fn }) => ({
+      id,
+      name: fn.name,
+      args: parsed(fn.arguments),
+    })),
     finish: finish_reason,
     usage: reply.usage,
     history: [{ role: 'assistant', content, tool_calls, reasoning_content: reasoning || undefined }],
@@ -106,24 +117,28 @@ async function responses({ openai }: Sdks, stream: boolean, ask: Ask): Promise<S
     tools: ask.tools?.map((name) => ({ type: 'function', name, parameters: SCHEMA })),
     max_output_tokens: ask.maxTokens,
     ...ask.extra,
-  }
-  const reply = stream
-    ? await openai.responses
-        .stream(body, { signal: ask.signal })
-        .on('response.output_text.delta', ({ delta }) => ask.onText?.(delta))
-        .finalResponse()
-    : await openai.responses.create(body, { signal: ask.signal })
-  if (reply.status === 'failed') throw Object.assign(new Error(reply.error.message), reply.error)
-  const only = (type) => reply.output.filter((item) => item.type === type)
+  } as Unstreamed<OpenAI.Responses.ResponseCreateParams>
+  const reply: Pick<OpenAI.Responses.Response, 'id' | 'status' | 'error' | 'output' | 'incomplete_details' | 'usage'> =
+    stream
+      ? await openai.responses
+          .stream(body, { signal: ask.signal })
+          .on('response.output_text.delta', ({ delta }) => ask.onText?.(delta))
+          .finalResponse()
+      : await openai.responses.create(body, { signal: ask.signal })
+  if (reply.status === 'failed') throw Object.assign(new Error(reply.error?.message), reply.error)
   return {
     id: reply.id,
-    text: only('message')
-      .map((item) => item.content[0].text)
+    text: only(reply.output, 'message')
+      .map((item) => only(item.content, 'output_text')[0]?.text)
       .join(''),
-    reasoning: only('reasoning')
-      .map((item) => item.summary[0].text)
+    reasoning: only(reply.output, 'reasoning')
+      .map((item) => item.summary[0]?.text)
       .join(''),
-    calls: only('function_call').map((item) => ({ id: item.call_id, name: item.name, args: parsed(item.arguments) })),
+    calls: only(reply.output, 'function_call').map((item) => ({
+      id: item.call_id,
+      name: item.name,
+      args: parsed(item.arguments),
+    })),
     finish: reply.incomplete_details?.reason ?? reply.status,
     usage: reply.usage,
     history: reply.output,
@@ -141,23 +156,22 @@ async function messages({ anthropic }: Sdks, stream: boolean, ask: Ask): Promise
     ],
     tools: ask.tools?.map((name) => ({ name, input_schema: SCHEMA })),
     ...ask.extra,
-  }
-  const reply = stream
+  } as Unstreamed<Anthropic.MessageCreateParams>
+  const reply: Anthropic.Message = stream
     ? await anthropic.messages
         .stream(body, { signal: ask.signal })
         .on('text', (text) => ask.onText?.(text))
         .finalMessage()
     : await anthropic.messages.create(body, { signal: ask.signal })
-  const only = (type) => reply.content.filter((block) => block.type === type)
   return {
     id: reply.id,
-    text: only('text')
+    text: only(reply.content, 'text')
       .map((block) => block.text)
       .join(''),
-    reasoning: only('thinking')
+    reasoning: only(reply.content, 'thinking')
       .map((block) => block.thinking)
       .join(''),
-    calls: only('tool_use').map(({ id, name, input }) => ({ id, name, args: input })),
+    calls: only(reply.content, 'tool_use').map(({ id, name, input }) => ({ id, name, args: input })),
     finish: reply.stop_reason,
     usage: reply.usage,
     history: [{ role: 'assistant', content: reply.content }],
@@ -172,10 +186,10 @@ async function gemini({ google }: Sdks, stream: boolean, ask: Ask): Promise<Seen
   const functionDeclarations = ask.tools?.map((name) => ({ name, parametersJsonSchema: SCHEMA }))
   const request = {
     model: CLIENT_MODEL,
-    contents: contents ?? [
+    contents: (contents ?? [
       { role: 'user', parts: [{ text: ask.prompt ?? 'Hi!' }] },
       ...(ask.after ? [...ask.after.history, { role: 'user', parts: results }] : []),
-    ],
+    ]) as Content[],
     config: {
       tools: functionDeclarations && [{ functionDeclarations }],
       maxOutputTokens: ask.maxTokens,
@@ -183,24 +197,25 @@ async function gemini({ google }: Sdks, stream: boolean, ask: Ask): Promise<Seen
       ...extra,
     },
   }
-  const pieces = []
+  const pieces: GenerateContentResponse[] = []
   const source = stream
     ? await google.models.generateContentStream(request)
     : [await google.models.generateContent(request)]
   for await (const piece of source) {
     pieces.push(piece)
-    for (const part of piece.candidates[0].content?.parts ?? []) if (part.text && !part.thought) ask.onText?.(part.text)
+    for (const part of piece.candidates?.[0]?.content?.parts ?? [])
+      if (part.text && !part.thought) ask.onText?.(part.text)
   }
-  const history = pieces.flatMap((piece) => piece.candidates[0].content ?? [])
-  const parts = history.flatMap((content) => content.parts)
+  const history = pieces.flatMap((piece) => piece.candidates?.[0]?.content ?? [])
+  const parts = history.flatMap((content) => content.parts ?? [])
   const last = pieces.at(-1)
   return {
-    id: last.responseId,
+    id: last?.responseId,
     text: parts.map((part) => (part.thought ? '' : (part.text ?? ''))).join(''),
     reasoning: parts.map((part) => (part.thought ? part.text : '')).join(''),
     calls: parts.flatMap((part) => part.functionCall ?? []),
-    finish: last.candidates[0].finishReason,
-    usage: last.usageMetadata,
+    finish: last?.candidates?.[0]?.finishReason,
+    usage: last?.usageMetadata,
     history,
   }
 }
