@@ -11,6 +11,7 @@ import { AGENTS, firstTrace, IN_CONTAINERS, WITH_BUILDS } from './testing/agents
 import { SOLVE, scenario, shellTool, verdicts } from './testing/stand-ins.ts'
 
 const [HELLO, BUGFIX] = ['00-hello', '03-bugfix-fizzbuzz']
+const SHIPPED = { LAB_ROOT: packageRoot }
 const agentOf = ({ tool }) => AGENTS.find(({ name }) => name === tool)
 
 /** With the two above, every scenario, and a multi-step one for every agent that can plan. */
@@ -33,7 +34,7 @@ it('has a slice that covers every agent and every scenario', () => {
 describeWithEngine('the shipped agents in containers', () => {
   it('say hello and fix a bug, on the pinned model', WITH_BUILDS, async () => {
     const project = tempProject()
-    const { exitCode, output } = await project.vitest(['run', '-t', 'hello|bugfix'], IN_CONTAINERS)
+    const { exitCode, output } = await project.vitest(['run', '-t', 'hello|bugfix'], { ...SHIPPED, ...IN_CONTAINERS })
     const results = await project.results()
     const expected = [...AGENTS.map(({ name }) => [name, 'passed']), ['tomo', 'skipped']].flatMap(([tool, status]) =>
       [HELLO, BUGFIX].map((scenario) => ({ tool, scenario, status })),
@@ -69,7 +70,7 @@ describeWithEngine('the shipped agents in containers', () => {
     const project = tempProject()
     const cases = Object.entries(SLICE).flatMap(([tool, ids]) => ids.map((scenario) => ({ tool, scenario })))
     const pattern = cases.map(({ tool, scenario }) => `${scenario}\\W+${tool}\\b`).join('|')
-    const { output } = await project.vitest(['run', '-t', pattern], IN_CONTAINERS)
+    const { output } = await project.vitest(['run', '-t', pattern], { ...SHIPPED, ...IN_CONTAINERS })
     const results = await project.results()
     expect(verdicts(results), output).toEqual(verdicts(cases.map((each) => ({ ...each, status: 'passed' }))))
     for (const result of results) {
@@ -86,7 +87,7 @@ describeWithEngine('the shipped agents in containers', () => {
 
 it('installs and runs pi and opencode with no engine, or says which Node is needed', WITH_BUILDS, async () => {
   const project = tempProject()
-  const { exitCode, output } = await project.vitest(['run', '-t', 'bugfix'], { LAB_TOOLS: 'pi,opencode' })
+  const { exitCode, output } = await project.vitest(['run', '-t', 'bugfix'], { ...SHIPPED, LAB_TOOLS: 'pi,opencode' })
   const [opencode, pi] = await project.results()
   expect(exitCode, output).toBe(0)
   expect(opencode).toMatchObject({ status: 'passed', runtime: 'local', version: agentOf(opencode).package.version })
