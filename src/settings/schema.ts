@@ -65,6 +65,7 @@ export const settingsSchema = z.object({
   scenarios: list.optional().describe('comma-separated names of scenarios'),
   upstream: z
     .url({ protocol: /^https?$/, error: 'an http or https URL, such as http://127.0.0.1:8080/v1' })
+    .refine((url) => !/^[^/]*\/\/[^/?#]*@/.test(url), 'a URL without a user or password. Put the key in LAB_API_KEY')
     .optional()
     .describe('the URL of an OpenAI-compatible endpoint'),
   apiKey: z

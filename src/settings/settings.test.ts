@@ -31,6 +31,35 @@ it('lets a flag beat a variable, which beats .env, which beats an option', () =>
   expect(settings).toMatchObject({ concurrency: 1, attempts: 2, trials: 3, maxTurns: 4 })
 })
 
+describe('.env', () => {
+  const loadFrom = (files, env = {}) => loadSettings({ cwd: tempProject(files).dir, env })
+
+  it.each([
+    'LAB_TRIALS=2\n   \nLAB_BUDGET=5\n',
+    'LAB_TRIALS=2\n  # a limit\nLAB_BUDGET=5\n',
+    'LAB_TRIALS=2\nlimits\n\tLAB_BUDGET=5 # dollars',
+    'LAB_TRIALS=2\rLAB_BUDGET=5\r',
+    'LAB_TRIALS=2\nLAB_MODEL= \nLAB_BUDGET=5\n',
+  ])('loses no variable of %j', (text) => {
+    expect(loadFrom({ '.env': text })).toMatchObject({ trials: 2, budget: 5, model: 'scripted' })
+  })
+
+  it.each([[{ '.env': '  # LAB_TRIALS=2\n' }], [{ '.env/bin/python': '' }]])('sets nothing in %j', (files) => {
+    expect(loadFrom(files).trials).toBe(1)
+  })
+
+  it.each([[Buffer.from('\uFEFFLAB_BUDGET=5\r\n', 'utf16le')], ['set LAB_BUDGET=5']])(
+    'refuses unreadable file %#',
+    (text) => {
+      expect(() => loadFrom({ '.env': text })).toThrow(/No variable can be read from .*\.env\. Write NAME=value/)
+    },
+  )
+
+  it('is hidden by an empty variable', () => {
+    expect(loadFrom({ '.env': 'LAB_TRIALS=2' }, { LAB_TRIALS: '' }).trials).toBe(1)
+  })
+})
+
 it('reads values as people type them', () => {
   const env = {
     LAB_TOOLS: ' pi, codex,,',
@@ -68,6 +97,11 @@ describe('the model source', () => {
     expect(load(env).source).toEqual({ kind: 'upstream', ...source })
   })
 
+  it("counts a key in the URL's query as a secret", () => {
+    const { secrets } = load({ LAB_UPSTREAM: `${url}?api-version=2024-10-21&api-key=in-the-query`, LAB_API_KEY: 'own' })
+    expect(secrets).toEqual(['own', 'in-the-query'])
+  })
+
   it('never sends LAB_API_KEY to an endpoint that the user did not name', () => {
     expect(() => load({ LAB_API_KEY: 'own', OPENCODE_API_KEY: 'zen' })).toThrow(
       'LAB_API_KEY is set but LAB_UPSTREAM is not',
@@ -80,6 +114,13 @@ it.each([
   [{ LAB_MAX_COST: '1,5' }, {}, 'LAB_MAX_COST must be a number of dollars above 0, such as 2.5, but it is "1,5".'],
   [{ LAB_RUNTIME: 'lxc' }, {}, 'LAB_RUNTIME must be one of docker, podman, local, but it is "lxc".'],
   [{ LAB_UPSTREAM: 'localhost:8080' }, {}, 'LAB_UPSTREAM must be an http or https URL'],
+  [{ LAB_UPSTREAM: 'sk-misplaced' }, {}, /^LAB_UPSTREAM must be an http or https URL, such as \S+$/],
+  [
+    { LAB_UPSTREAM: 'http://me:hush@127.0.0.1:1/v1' },
+    {},
+    /^LAB_UPSTREAM must be a URL without a user or password\. Put the key in LAB_API_KEY\.$/,
+  ],
+  [{ OPENCODE_API_KEY: '“zen”' }, {}, /^OPENCODE_API_KEY must be a key without spaces or unusual characters\.$/],
   [{ LAB_API_KEY: 'top secret' }, {}, /^LAB_API_KEY must be a key without spaces or unusual characters\.$/],
   [{}, { flags: { maxTurns: 'x' } }, '--max-turns must be a whole number'],
   [{}, { options: { trials: 1.5 } }, 'The option "trials" must be a whole number'],

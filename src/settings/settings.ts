@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { readFileSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { parseEnv } from 'node:util'
+import { parse as parseDotEnv } from 'dotenv'
 import type { z } from 'zod'
 import { LabError } from '../errors.ts'
 import { suggest } from '../suggest.ts'
@@ -43,7 +43,7 @@ export function flagOf(key: string): string {
   return `--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`
 }
 
-/** A flag beats a variable, which beats `.env`, which beats an option. An empty variable counts as unset. */
+/** A flag beats a variable, which beats `.env`, which beats an option. An empty variable counts as unset, and hides `.env`'s. */
 export function loadSettings({ cwd, options = {}, env = process.env, flags = {} }: SettingsInput): Settings {
   const file = readDotEnv(cwd)
   const variable = (name: string): string | undefined => (env[name] ?? file[name])?.trim() || undefined
@@ -59,13 +59,28 @@ export function loadSettings({ cwd, options = {}, env = process.env, flags = {} 
     cache: resolve(cwd, parsed.cache ?? join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'agent-lab')),
     model: parsed.model ?? defaultModel(source),
     source,
-    secrets: [apiKey, zenKey].filter((key) => key !== undefined),
+    secrets: [apiKey, zenKey, ...keysInQuery(upstream)].filter((key) => key !== undefined),
   }
+}
+
+/** Some gateways take the key in the URL, and repeat the URL in their errors. */
+function keysInQuery(upstream: string | undefined): string[] {
+  const query = upstream ? [...new URL(upstream).searchParams] : []
+  return query.filter(([name]) => /key|token|secret|password/i.test(name)).map(([, value]) => value)
 }
 
 function readDotEnv(cwd: string): Variables {
   const path = join(cwd, '.env')
-  return existsSync(path) ? (parseEnv(decodeText(readFileSync(path))) as Variables) : {}
+  // A Python environment is often a folder of this name.
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? true) return {}
+  const text = decodeText(readFileSync(path))
+  // Node's own parseEnv loses the variable after an indented comment or a line of spaces.
+  const variables = parseDotEnv(text)
+  if (Object.keys(variables).length > 0 || !/^[ \t]*[^#\s].*=/m.test(text)) return variables
+  throw new LabError(
+    'BAD_SETTING',
+    `No variable can be read from ${path}. Write NAME=value lines, and save it as UTF-8.`,
+  )
 }
 
 function parse(
@@ -90,7 +105,8 @@ function parse(
   const lines = given.flatMap(({ key, name, value }) => {
     const issue = result.error.issues.find(({ path }) => path[0] === key)
     if (!issue) return []
-    return `${name} must be ${issue.message}${key === 'apiKey' ? '' : `, but it is ${JSON.stringify(value)}`}.`
+    const mayHoldKey = key === 'apiKey' || key === 'upstream'
+    return `${name} must be ${issue.message}${mayHoldKey ? '' : `, but it is ${JSON.stringify(value)}`}.`
   })
   throw new LabError('BAD_SETTING', lines.join('\n'))
 }
@@ -100,6 +116,8 @@ function liveSource(
   apiKey: string | undefined,
   zenKey: string | undefined,
 ): ModelSetting {
+  const badZenKey = apiKey ? undefined : settingsSchema.shape.apiKey.safeParse(zenKey).error?.issues[0]
+  if (badZenKey) throw new LabError('BAD_SETTING', `OPENCODE_API_KEY must be ${badZenKey.message}.`)
   if (upstream) return { kind: 'upstream', url: upstream, apiKey: apiKey ?? zenKey }
   if (apiKey) {
     throw new LabError(

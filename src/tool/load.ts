@@ -59,7 +59,7 @@ async function readManifest(file: string): Promise<unknown> {
   try {
     return JSON.parse(text)
   } catch (error) {
-    throw new LabError('BAD_TOOL', `${file} is not valid JSON: ${messageOf(error)}`)
+    throw new LabError('BAD_TOOL', `${file} is not valid JSON in UTF-8: ${messageOf(error)}`)
   }
 }
 
