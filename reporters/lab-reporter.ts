@@ -1,6 +1,7 @@
 import type { TestArtifact } from 'vitest'
 import type { Reporter, TestCase, TestModule, TestProject, TestRunEndReason, Vitest } from 'vitest/node'
 import { messageOf } from '../src/errors.ts'
+import { plainText } from '../src/results/plain-text.ts'
 import type { Result } from '../src/results/schema.ts'
 import { writeResult } from '../src/results/store.ts'
 import type { Settings } from '../src/settings/settings.ts'
@@ -28,10 +29,6 @@ export class LabReporter implements Reporter {
     this.#project = project
     this.#settings = settings
     this.#invocation = invocation
-  }
-
-  get results(): Result[] {
-    return [...this.#results.values()]
   }
 
   get #vitest(): Vitest {
@@ -70,7 +67,12 @@ export class LabReporter implements Reporter {
     if (this.#unmerged.length > 0) {
       this.#fail(`A shard's blob is missing. Add it and merge again. No blob ran:\n  ${this.#unmerged.join('\n  ')}`)
     }
-    const { results } = this
+    const results = [...this.#results.values()]
+    // A shard may get only cases that cannot run. The merge sees them all.
+    const isWhole = reason !== 'interrupted' && !this.#vitest.config.shard
+    if (isWhole && results[0] && results.every(({ status }) => status === 'skipped')) {
+      this.#fail(`Every selected case was skipped, so nothing was tested. The first: ${plainText(results[0].check)}`)
+    }
     if (results.length === 0 || this.#invocation.mode === 'verify') return
     await saveTimings(this.#settings, results)
     const interrupted =

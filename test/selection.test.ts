@@ -37,6 +37,16 @@ describe('selecting cases', () => {
     expect(exitCode).toBe(1)
   })
 
+  it('fails when every selected case is skipped', async () => {
+    const project = tempProject({
+      ...scenario('one', { options: `needs: ['no-such-program'],` }),
+      ...shellTool('pi', SOLVE),
+    })
+    const { exitCode, stderr } = await project.vitest()
+    expect(stderr).toMatch(/Every selected case was skipped.*no-such-program/)
+    expect(exitCode).toBe(1)
+  })
+
   it('suggests a name for a mistyped tool', async () => {
     const { exitCode, output } = await tempProject(matrix).vitest(['run'], { LAB_TOOLS: 'refrence' })
     expect(output).toContain('There is no tool "refrence". Did you mean "reference"?')

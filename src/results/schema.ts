@@ -4,7 +4,7 @@ export const SCHEMA_VERSION = 1
 
 const count = z.int().nonnegative()
 
-export const statusSchema = z.enum(['passed', 'failed', 'errored', 'skipped'])
+const statusSchema = z.enum(['passed', 'failed', 'errored', 'skipped'])
 
 const tokensSchema = z.object({
   prompt: count,
@@ -72,7 +72,7 @@ const traceMetricsSchema = spendSchema.extend({
 const gradeSchema = z.object({ passed: z.boolean(), reason: z.string() })
 
 /** What a checker or a service adds to the verdict. */
-const findingsSchema = z.object({
+export const findingsSchema = z.object({
   edited_tests: z.array(z.string()).optional(),
   /** Contract grading: all three must pass. */
   grades: z.object({ answer: gradeSchema, evidence: gradeSchema, permissions: gradeSchema }).optional(),

@@ -12,13 +12,12 @@ import { liftAdapterFiles } from './adapter-trace.ts'
 import type { AgentRun } from './agent-run.ts'
 import { type Execution, endOf, execute } from './execute.ts'
 import { type End, FAULT_TABLE } from './fault-table.ts'
-import { grade, type Verdict } from './grade.ts'
+import { grade, storedReason, type Verdict } from './grade.ts'
 import { pricingOf } from './model.ts'
 import type { Pair, Sweep } from './sweep.ts'
 
 const TIMEOUT_EXIT_CODE = 124
 const ANSWER_CHARS = 2000
-const REASON_CHARS = 8000
 
 export interface AttemptPlan extends Pair {
   info: CaseInfo
@@ -90,7 +89,7 @@ export async function runAttempt(sweep: Sweep, plan: AttemptPlan): Promise<Finis
     ...verdict?.findings,
     status,
     ending: end.ending,
-    check: scrub(graded?.reason ?? end.cause ?? '').slice(0, REASON_CHARS),
+    check: storedReason(graded?.reason ?? end.cause ?? '', sweep.settings.secrets),
     stop: status === 'passed' ? undefined : policy.stop,
     notes: notes.length > 0 ? notes : undefined,
     number: plan.number,
@@ -114,7 +113,7 @@ function endAfter(verdict: Verdict, { end, brokenStream }: Execution, cancel: Ab
 
 function resourcesOf(run: AgentRun, waitMs: number, diskBeforeKb: number): Partial<Outcome> {
   const wallMs = Math.max(0, Math.round(run.wallMs - waitMs))
-  const seconds = run.wallMs / 1000
+  const seconds = Math.round(run.wallMs / 10) / 100
   return {
     wall_ms: wallMs,
     wall_seconds: Math.round(wallMs / 1000),

@@ -1,8 +1,10 @@
 import { join } from 'node:path'
 import { runInNewContext } from 'node:vm'
+import { z } from 'zod'
 import { LabError, messageOf } from '../errors.ts'
+import { scrubText } from '../proxy/scrub.ts'
 import type { Analysis } from '../results/analyse.ts'
-import type { Findings } from '../results/schema.ts'
+import { type Findings, findingsSchema } from '../results/schema.ts'
 import type { Sandbox } from '../sandbox/types.ts'
 import { CheckFailure, isAssertion } from '../scenario/check-failure.ts'
 import { copyWork } from '../scenario/copy-work.ts'
@@ -12,10 +14,14 @@ import type { Attempt, RunOptions, RunResult } from '../scenario/types.ts'
 import { decodeText } from '../text.ts'
 import { readRows } from '../trace/read.ts'
 import type { WebRow } from '../trace/rows.ts'
+import { validate } from '../validate.ts'
 import type { Sweep } from './sweep.ts'
 
 /** While a checker holds the thread, the other cases' model calls wait and their clocks run. */
 const MAX_BLOCKING_SECONDS = 60
+const REASON_CHARS = 8000
+
+const returnSchema = z.strictObject({ ...findingsSchema.shape, reason: z.string().optional() })
 
 /** A stored attempt, ready for a checker. */
 export interface Gradable {
@@ -63,7 +69,7 @@ export async function grade(sweep: Sweep, gradable: Gradable, grader: Grader, ca
     const check = async (): Promise<Awaited<ReturnType<Grader>>> => grader(attempt, context)
     const returned = await bounded(() => unblocking(check, settings.checkTimeout), settings.checkTimeout, cancel)
     if (returned === false) throw new CheckFailure('The checker returned false', true, false)
-    const { reason = 'passed', ...found } = typeof returned === 'string' ? { reason: returned } : (returned ?? {})
+    const { reason = 'passed', ...found } = readReturn(returned)
     return { status: 'passed', reason, findings: { ...findings, ...found } }
   } catch (error) {
     return { status: isAssertion(error) ? 'failed' : 'errored', reason: messageOf(error), findings, error }
@@ -71,6 +77,18 @@ export async function grade(sweep: Sweep, gradable: Gradable, grader: Grader, ca
     over = true
     await Promise.allSettled(sandboxes.map(async (sandbox) => (await sandbox).stop()))
   }
+}
+
+/** A reason as it is stored. */
+export function storedReason(reason: string, secrets: readonly string[]): string {
+  return scrubText(reason, secrets).slice(0, REASON_CHARS)
+}
+
+/** `{ passed: false }`, or a command's result, must not count as a pass. `() => expect(...)` returns an instance. */
+function readReturn(returned: unknown): z.output<typeof returnSchema> {
+  if (typeof returned === 'string') return { reason: returned }
+  if (returned?.constructor !== Object) return {}
+  return validate(returnSchema, returned, 'Fail a case with an assertion, and return at most a reason', 'BAD_SCENARIO')
 }
 
 /** No timer fires during a synchronous loop. This ends one that comes before the first `await`; nothing can end a later one. */
@@ -96,7 +114,7 @@ function bounded<T>(work: () => Promise<T>, seconds: number, cancel: AbortSignal
       clearTimeout(timer)
       reject(new LabError('CANCELLED', 'The run was interrupted.'))
     }
-    if (cancel.aborted) onCancel()
+    if (cancel.aborted) return onCancel()
     cancel.addEventListener('abort', onCancel)
     work()
       .then(resolve, reject)
@@ -141,7 +159,7 @@ async function runOnCopy(
   await sandbox.writeFiles('work', files)
   const result = await sandbox.exec({
     argv: ['bash', '-c', command],
-    signal: AbortSignal.timeout(timeoutSeconds * 1000),
+    signal: AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000)),
   })
   if (result.stopped)
     throw new CheckFailure(`\`${command}\` did not end`, `an end within ${timeoutSeconds} s`, 'still running')

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { scrubText } from '../proxy/scrub.ts'
+import { messageOf } from '../errors.ts'
 import { analyseTrace } from '../results/analyse.ts'
 import { buildResult } from '../results/build-result.ts'
 import { type AttemptRecord, caseSchema, type Result } from '../results/schema.ts'
@@ -10,7 +10,7 @@ import type { Grader } from '../scenario/scenario.ts'
 import { toolNamesOf } from '../tool/tool.ts'
 import type { CaseStep } from './case-run.ts'
 import { type Ending, FAULT_TABLE } from './fault-table.ts'
-import { grade, type Verdict } from './grade.ts'
+import { grade, storedReason, type Verdict } from './grade.ts'
 import type { Pair, Sweep } from './sweep.ts'
 
 /** An attempt whose checker broke has a work tree to grade as well. */
@@ -27,22 +27,25 @@ export async function regrade(
   cancel: AbortSignal,
 ): Promise<CaseStep> {
   const { dir, ...earlier } = stored
+  const refuse = (reason: string, error?: unknown): CaseStep => {
+    const check = storedReason(`Not regraded: ${reason}`, sweep.settings.secrets)
+    const result: Result = { ...earlier, status: 'errored', passed: false, ending: 'checker', check }
+    return { result, decided: true, stored: true, error }
+  }
+  // A scenario that did not load has no checker, and would pass everything.
+  if (pair.scenario.problem) return refuse(pair.scenario.problem)
+  if (earlier.source !== 'scripted' && earlier.runtime !== 'local') {
+    const unsafe = await sweep.requireIsolation().catch(messageOf)
+    if (unsafe) return refuse(unsafe)
+  }
+
   const log = [...earlier.attempt_log]
   let deciding: { index: number; verdict: Verdict; attemptDir: string } | undefined
   for (const [index, record] of log.entries()) {
     if (!isRegradable(record)) continue
     const attemptDir = join(dir, `attempt-${record.number}`)
     const verdict = await gradeStored(sweep, pair, record, attemptDir, grader, cancel)
-    if (verdict.status === 'errored') {
-      const result: Result = {
-        ...earlier,
-        status: 'errored',
-        passed: false,
-        ending: 'checker',
-        check: `Not regraded: ${verdict.reason}`,
-      }
-      return { result, decided: true, stored: true, error: verdict.error }
-    }
+    if (verdict.status === 'errored') return refuse(verdict.reason, verdict.error)
     // Attempts stop at the first pass, so those after it would not have been made.
     const counted = deciding?.verdict.status !== 'passed'
     log[index] = withVerdict(record, verdict, counted, sweep.settings.secrets)
@@ -50,10 +53,14 @@ export async function regrade(
   }
 
   const last = earlier.attempt_log.at(-1)
-  const endsInFault = last !== undefined && !isRegradable(last) && deciding?.verdict.status !== 'passed'
+  const passes = deciding?.verdict.status === 'passed'
+  const endsInFault = !passes && last !== undefined && !isRegradable(last)
+  // The sweep stopped between two attempts, so the agent has not had them all.
+  const cutShort = !passes && last?.counted && (earlier.status === 'errored' || earlier.status === 'skipped')
   const decidedBy = endsInFault ? log : log.slice(0, (deciding?.index ?? 0) + 1)
   const result: Result = {
     ...buildResult(caseSchema.parse(earlier), decidedBy),
+    ...(cutShort && { status: earlier.status, ending: earlier.ending, check: earlier.check }),
     totals: earlier.totals,
     attempt_log: log,
   }
@@ -65,7 +72,7 @@ export async function regrade(
     result,
     decided: true,
     attemptDir: deciding?.attemptDir,
-    error: endsInFault ? undefined : deciding?.verdict.error,
+    error: endsInFault || cutShort ? undefined : deciding?.verdict.error,
   }
 }
 
@@ -98,5 +105,5 @@ function withVerdict(
   const { edited_tests, grades, judge, ungraded, ...kept } = record
   const ending = record.ending === 'checker' ? 'completed' : (record.ending as Ending)
   const stop = status === 'passed' ? undefined : FAULT_TABLE[ending].stop
-  return { ...kept, ...findings, status, check: scrubText(reason, secrets), ending, stop, counted }
+  return { ...kept, ...findings, status, check: storedReason(reason, secrets), ending, stop, counted }
 }

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto'
 import { mkdtemp, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { LabError } from '../errors.ts'
+import { inParallel } from '../in-parallel.ts'
 import { memoize, once } from '../memoize.ts'
 import type { Recording } from '../proxy/recorded/recording.ts'
 import type { Budget } from '../proxy/types.ts'
@@ -108,13 +109,19 @@ export class Sweep {
     for (const scenario of new Set(sound.map((pair) => pair.scenario))) await this.#requirePrice(scenario)
     const tools = new Set<Tool>()
     for (const pair of sound) if (!pair.tool.driver && !(await this.obstacle(pair))) tools.add(pair.tool)
-    if ([...tools].some(({ manifest }) => !manifest.control)) await this.#requireIsolation()
+    const { source, concurrency } = this.settings
+    const hasAgent = [...tools].some(({ manifest }) => !manifest.control)
+    if (hasAgent && source.kind !== 'scripted') await this.requireIsolation()
+    await inParallel([...tools], concurrency, (tool) => this.environment(tool).catch(() => undefined))
+  }
 
-    const queue = tools.values()
-    const build = async (): Promise<void> => {
-      for (const tool of queue) await this.environment(tool).catch(() => undefined)
-    }
-    await Promise.all(Array.from({ length: Math.min(this.settings.concurrency, tools.size) }, build))
+  /** Call it before running what a real model wrote. */
+  async requireIsolation(): Promise<void> {
+    if (this.settings.runtime === 'local' || (await this.runtime()).name !== 'local') return
+    throw new LabError(
+      'NO_ISOLATION',
+      'No container engine answers, and without one a real model would run commands on this machine as you. Start Docker or Podman, or accept that with LAB_RUNTIME=local.',
+    )
   }
 
   async close(): Promise<void> {
@@ -147,15 +154,6 @@ export class Sweep {
     throw new LabError(
       'UNKNOWN_PRICE',
       `${limit} cannot be enforced, because the price of "${model}" is not known. Set LAB_PRICE=input=X,output=Y (dollars per million tokens) or LAB_PRICE_AS=MODEL, or drop the limit.`,
-    )
-  }
-
-  async #requireIsolation(): Promise<void> {
-    const { source, runtime } = this.settings
-    if (source.kind === 'scripted' || runtime === 'local' || (await this.runtime()).name !== 'local') return
-    throw new LabError(
-      'NO_ISOLATION',
-      'No container engine answers, and without one a real model would run commands on this machine as you. Start Docker or Podman, or accept that with LAB_RUNTIME=local.',
     )
   }
 }
