@@ -1,13 +1,16 @@
 import { caseSpend, hasRun, isGraded, passedFirstTry } from '../src/results/case-spend.ts'
+import { largest, sum } from '../src/results/collections.ts'
+import { sumCosts } from '../src/results/spend.ts'
 import type { StoredResult } from '../src/results/store.ts'
 
-export type CaseRecord = Record<string, string | number | boolean | null>
+type CaseRecord = Record<string, string | number | boolean | null>
 
 /** One case, flat, with the same fields whatever it holds. Null is unknown or not applicable, never zero. */
 export function caseRecord(result: StoredResult): CaseRecord {
   const spend = caseSpend(result)
   const ran = hasRun(result)
   const metered = ran && (spend.tokens.total > 0 || spend.tokens_quality !== 'partial')
+  const judged = result.attempt_log.flatMap(({ judge }) => judge ?? [])
   const only = <T>(known: boolean, value: T | undefined): T | null => (known ? (value ?? null) : null)
   return {
     tool: result.tool,
@@ -40,7 +43,7 @@ export function caseRecord(result: StoredResult): CaseRecord {
     wall_ms: only(ran, spend.wall_ms),
     startup_ms: result.startup_ms ?? null,
     first_request_bytes: result.first_request?.bytes ?? null,
-    max_rss_kb: result.max_rss_kb,
+    max_rss_kb: largest(result.attempt_log.map(({ max_rss_kb }) => max_rss_kb)),
     install_kb: result.install_kb,
     grade_answer: result.grades?.answer.passed ?? null,
     grade_evidence: result.grades?.evidence.passed ?? null,
@@ -49,8 +52,11 @@ export function caseRecord(result: StoredResult): CaseRecord {
     grants: result.contract?.grants.join(' ') ?? null,
     review: result.contract?.review ?? null,
     model_judged_score: result.judge?.score ?? null,
-    judge_tokens: result.judge?.tokens.total ?? null,
-    judge_cost_usd: result.judge?.cost.usd ?? null,
+    judge_tokens: only(
+      judged.length > 0,
+      sum(judged, ({ tokens }) => tokens.total),
+    ),
+    judge_cost_usd: only(judged.length > 0, sumCosts(judged.map(({ cost }) => cost)).usd),
     check: result.check,
     dir: result.dir,
   }

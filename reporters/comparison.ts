@@ -15,17 +15,17 @@ const MEANINGS: Record<Comparison['verdict'], string> = {
 export function comparisonSection(comparison: Comparison): Section {
   const { against, pairs, gaps, notes, source, verdict } = comparison
   const nameOf = ({ tool, version }: PairVerdict['reference']): string => (version ? `${tool} ${version}` : tool)
-  const figure = ({ measure }: MeasureVerdict, value: number): string => {
+  const figure = ({ measure }: MeasureVerdict, value: number, estimated = false): string => {
     if (measure === 'passes') return String(Number(value.toFixed(2)))
-    if (measure === 'tokens') return formatTokens(value, source === 'scripted' ? 'estimated' : 'reported')
-    return `${source === 'scripted' ? '~' : ''}${formatDollars(value)}`
+    if (measure === 'tokens') return formatTokens(value, estimated ? 'estimated' : 'reported')
+    return `${estimated ? '~' : ''}${formatDollars(value)}`
   }
   const columns = ({ reference, candidate }: PairVerdict): Column<MeasureVerdict>[] => [
     ['measure', ({ measure }) => measure],
     ['verdict', (row) => row.verdict],
     ['scenarios', ({ scenarios }) => String(scenarios)],
-    [against === 'baseline' ? 'baseline' : reference.tool, (row) => figure(row, row.reference)],
-    [against === 'baseline' ? 'now' : candidate.tool, (row) => figure(row, row.candidate)],
+    [against === 'baseline' ? 'baseline' : reference.tool, (row) => figure(row, row.reference, reference.estimated)],
+    [against === 'baseline' ? 'now' : candidate.tool, (row) => figure(row, row.candidate, candidate.estimated)],
     ['change', changeOf],
     ['p', ({ p }) => (p === null ? '-' : p < 0.001 ? '<0.001' : p.toFixed(3))],
   ]
@@ -46,11 +46,18 @@ export function comparisonSection(comparison: Comparison): Section {
         ...(gained.length > 0 ? [`${tool} gained ${gained.join(', ')}.`] : []),
         ...warnings.map((warning) => `Warning for ${tool}: ${warning}`),
       ]),
+      ...(pairs.some(({ measures }) => measures.some(isMeanOfRatios))
+        ? ['change: each scenario weighs the same in tokens and cost, so it need not match the sums.']
+        : []),
       ...notes,
       ...gaps.map(describeGap),
       `Verdict: ${MEANINGS[verdict]}`,
     ],
   }
+}
+
+function isMeanOfRatios({ measure, scenarios, change }: MeasureVerdict): boolean {
+  return measure !== 'passes' && scenarios > 1 && change !== 0
 }
 
 function changeOf({ measure, change, reference }: MeasureVerdict): string {

@@ -2,6 +2,7 @@ import { hasRun } from '../src/results/case-spend.ts'
 import { distinct, groupBy } from '../src/results/collections.ts'
 import type { Group, Row } from '../src/results/leaderboard.ts'
 import { plainLine } from '../src/results/plain-text.ts'
+import type { Result } from '../src/results/schema.ts'
 import { formatCost, formatTokens, plural } from './format.ts'
 
 const MAX_REASONS = 5
@@ -32,7 +33,14 @@ function legendOf({ rows, trials, source }: Group): string[] {
     ([tries, tools]) => `${tries}${attempts.size > 1 ? ` (${tools.map(({ tool }) => tool).join(', ')})` : ''}`,
   )
   const twins = distinct(ran.map(({ cost }) => (cost.source === 'twin' ? (cost.priced_as ?? 'its twin') : undefined)))
-  const runtimes = distinct(rows.flatMap(({ results }) => results.filter(hasRun).map(({ runtime }) => runtime)))
+  const cases = rows.flatMap(({ results }) => results.filter(hasRun))
+  const runtimes = distinct(cases.map(({ runtime }) => runtime))
+  const uneven = [...groupBy(cases, ({ scenario }) => scenario)]
+    .filter(([, runs]) => new Set(runs.map(termsOf)).size > 1)
+    .map(([scenario]) => scenario)
+  const unpriced = cases.some(({ attempt_log }) =>
+    attempt_log.some(({ cost, tokens }) => cost.usd === null && tokens.total > 0),
+  )
   const labelled = (label: Row['labels'][number]): boolean => rows.some(({ labels }) => labels.includes(label))
   return [
     ran.some(({ attempts_max }) => attempts_max > 1) &&
@@ -40,6 +48,8 @@ function legendOf({ rows, trials, source }: Group): string[] {
     trials > 1 && 'Tokens and cost are for one pass over the scenarios: the mean of the trials.',
     fewer.length > 0 &&
       `*: not comparable, as it lacks scenarios that others ran: ${fewer.map(({ tool, scenarios }) => `${tool} has ${plural(scenarios, 'scenario')}`).join(', ')}${fewer.length < ran.length ? `, against ${most}` : ''}.`,
+    uneven.length > 0 &&
+      `The files, limits or grants of ${scenariosNamed(uneven)} differed between these runs. Run every tool again to compare them.`,
     runtimes.length > 1 &&
       `These cases ran on different runtimes (${runtimes.join(', ')}), which affects time, memory and install size.`,
     source !== 'scripted' &&
@@ -49,7 +59,7 @@ function legendOf({ rows, trials, source }: Group): string[] {
       '≥: a floor, as the usage of some calls is unknown.',
     twins.length > 0 && `twin: not charged; priced at the paid rates of ${twins.join(', ')}.`,
     source === 'upstream' &&
-      ran.some(({ cost, tokens }) => cost.usd === null && tokens !== null) &&
+      unpriced &&
       'The model has no known price. LAB_PRICE or LAB_PRICE_AS gives later runs one.',
     rows.some(({ grades }) => grades) && 'Contract scenarios keep errored and skipped cases in every denominator.',
     labelled('control') && 'control: checks the scenarios, and is not an agent.',
@@ -57,12 +67,21 @@ function legendOf({ rows, trials, source }: Group): string[] {
   ].filter((note) => note !== false)
 }
 
+function termsOf({ fingerprints, limits, contract }: Result): string {
+  const { max_turns, timeout_s, max_tokens, max_cost_usd } = limits
+  const granted = [contract?.transport, contract?.grants.toSorted(), contract?.review]
+  return JSON.stringify([fingerprints.scenario, max_turns, timeout_s, max_tokens, max_cost_usd, granted])
+}
+
+function scenariosNamed(scenarios: readonly string[]): string {
+  return scenarios.length > MAX_NAMED ? plural(scenarios.length, 'scenario') : scenarios.join(', ')
+}
+
 function reasonsOf({ tool, results }: Row): string[] {
   const stopped = results.filter(({ status }) => status === 'errored' || status === 'skipped')
   const reasons = [...groupBy(stopped, ({ status, check }) => `${status} ${check}`).values()]
   const lines = reasons.slice(0, MAX_REASONS).map((cases) => {
-    const scenarios = distinct(cases.map(({ scenario }) => scenario))
-    const where = scenarios.length > MAX_NAMED ? plural(scenarios.length, 'scenario') : scenarios.join(', ')
+    const where = scenariosNamed(distinct(cases.map(({ scenario }) => scenario)))
     return `${tool} ${cases[0].status} on ${where}: ${plainLine(cases[0].check, 400)}`
   })
   const more = reasons.length - lines.length

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest'
-import { makeResult } from '../src/testing/results.ts'
+import { makeCase, makeResult } from '../src/testing/results.ts'
+import { caseRecord } from './case-record.ts'
 import { formatDollars, formatKilobytes, formatPercent } from './format.ts'
 import { renderTables } from './tables.ts'
 
@@ -110,6 +111,29 @@ absent skipped on 01-task, 02-task: Go is missing.
 
   it('say when runtimes differ', () => {
     expect(renderTables(pair('a', {}, { runtime: 'local' }))).toContain('different runtimes (docker, local)')
+  })
+
+  it.each([
+    { limits: { max_turns: 3, timeout_s: 900 } },
+    { fingerprints: { ...makeCase().fingerprints, scenario: 'edited' } },
+    { contract: { grants: ['refunds'], review: false } },
+  ])('say when one tool ran a scenario with %j', (fields) => {
+    expect(renderTables([...pair('a'), ...pair('b', {}, fields)])).toContain('limits or grants of 02-task differed')
+    expect(renderTables([...pair('a', {}, fields), ...pair('b', {}, fields)])).not.toContain('differed')
+  })
+
+  it('do not blame the price list for an attempt whose usage is unknown', () => {
+    const text = renderTables([makeResult({ earlier: [{ tokens_quality: 'partial', total: 0, usd: null }] })])
+    expect(rowOf(text, 'alpha')).toMatchObject({ tokens: '≥1,000', cost: 'unknown' })
+    expect(text).not.toContain('no known price')
+  })
+
+  it('agree with the CSV fields on memory and the judge over several attempts', () => {
+    const tokens = { prompt: 40, completion: 10, total: 50 }
+    const judge = { model: 'j', score: 5, reason: '', tokens, cost: { usd: 0.25, source: 'provider' } }
+    const result = makeResult({ judge, earlier: [{ judge, max_rss_kb: 512_000 }] })
+    expect(renderTables([result], { full: true })).toMatch(/ 500MB .* 100 +\$0\.500\n/s)
+    expect(caseRecord(result)).toMatchObject({ max_rss_kb: 512_000, judge_tokens: 100, judge_cost_usd: 0.5 })
   })
 
   it('give statistics over trials, with an interval only for a sampled model', () => {

@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { parse } from 'csv-parse/sync'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
@@ -84,12 +84,14 @@ describe('report', () => {
     expect(markdown.stdout).toContain('| careless | - | - | 1/1 | 1/1 | 0 | 0 | 0/1 | 6,100 | \\$0.0066 | 0KB | 8% |')
   })
 
-  it('names a damaged file and passes over it', async () => {
-    const { lab, find } = copy()
+  it('names a damaged file and an unfinished run, and passes over them', async () => {
+    const { lab, find, dir } = copy()
+    mkdirSync(join(dir, '.lab/flat/03-third/20260101T120000Z'), { recursive: true })
     const path = join((await find('flat', '01-first')).dir, 'result.json')
     writeFileSync(path, '{"schema_version": 1,')
     const { stdout, stderr, exitCode } = await lab(['report'])
     expect(stderr).toContain(`Passed over ${path}: it is not JSON`)
+    expect(stderr).toContain('03-third/20260101T120000Z: it has no result')
     expect(stdout).toMatch(/flat \* .* 1\/1 .* 4,100/)
     expect(exitCode).toBe(0)
   })

@@ -1,4 +1,4 @@
-import { lstatSync } from 'node:fs'
+import { lstatSync, type Stats } from 'node:fs'
 import { mkdir, writeFile } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { codeOf, LabError } from '../errors.ts'
@@ -6,13 +6,17 @@ import { writeAtomically } from '../results/store.ts'
 
 /** For refusing before the work is done, or before the first of many files is written. */
 export function checkOutput(path: string, force: boolean | undefined): void {
-  let exists: boolean
+  let found: Stats | undefined
   try {
-    exists = lstatSync(path, { throwIfNoEntry: false }) !== undefined
+    found = lstatSync(path, { throwIfNoEntry: false })
   } catch (error) {
     throw unwritable(path, error)
   }
-  if (exists && !force) {
+  // Replacing is a rename, which would put a file in the place of a link or of a device such as /dev/null.
+  if (found && !found.isFile()) {
+    throw new LabError('BAD_OUTPUT', `${path} is a folder, a link or a device. Name a plain file.`)
+  }
+  if (found && !force) {
     throw new LabError('OUTPUT_EXISTS', `${path} already exists. Choose another name, or pass --force to replace it.`)
   }
 }

@@ -2,12 +2,12 @@ import { resolve } from 'node:path'
 import { LabError } from '../errors.ts'
 import { groupBy } from '../results/collections.ts'
 import { plainLine } from '../results/plain-text.ts'
-import { readResults, type StoredResults, storedSuites } from '../results/store.ts'
+import { readResults, type StoredResults, stillUnfinished, storedSuites } from '../results/store.ts'
 import { suggest } from '../suggest.ts'
 import { cliSettings } from './context.ts'
 import type { ResultFlags } from './result-options.ts'
 
-/** Every stored run, unfiltered. Damaged files are named on stderr, and a folder with no results is an error. */
+/** Every stored run, unfiltered. Damaged and unfinished ones are named on stderr, and a folder with no results is an error. */
 export async function loadStored(flags: ResultFlags): Promise<StoredResults> {
   const { data, suite } = await cliSettings({ data: flags.data?.[0], suite: flags.suite })
   const all: StoredResults[] = []
@@ -27,6 +27,9 @@ export async function loadStored(flags: ResultFlags): Promise<StoredResults> {
 async function loadFolder(data: string, suite: string | undefined): Promise<StoredResults> {
   const stored = await readResults(data, { suite })
   for (const { path, reason } of stored.damaged) console.error(plainLine(`Passed over ${path}: ${reason}.`))
+  for (const dir of stillUnfinished(stored)) {
+    console.error(plainLine(`Passed over ${dir}: it has no result, so it is still running or was killed.`))
+  }
   if (stored.results.length > 0) return stored
   const suites = storedSuites(data)
   const message =

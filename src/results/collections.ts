@@ -2,6 +2,11 @@ export function sum<T>(items: readonly T[], value: (item: T) => number | null | 
   return items.reduce((total, item) => total + (value(item) ?? 0), 0)
 }
 
+/** Null when none is known. */
+export function largest(values: readonly (number | null)[]): number | null {
+  return values.reduce((most, value) => (value !== null && (most === null || value > most) ? value : most), null)
+}
+
 /** `Map.groupBy`, which Node 20 lacks. */
 export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, [T, ...T[]]> {
   const groups = new Map<Key, [T, ...T[]]>()

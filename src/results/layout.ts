@@ -24,6 +24,10 @@ export function pairDirOf(data: string, pair: Pick<CaseInfo, 'tool' | 'scenario'
   return join(suiteDirOf(data, pair.suite), folderName(pair.tool), folderName(pair.scenario))
 }
 
+export function trialOfFolder(runFolder: string): number {
+  return Number(/Z-t(\d+)/.exec(runFolder)?.[1] ?? 1)
+}
+
 export function traceDirOf(runDir: string, attemptNumber: number): string {
   return join(runDir, `attempt-${attemptNumber}`, 'trace')
 }

@@ -1,5 +1,5 @@
 import { type CaseSpend, caseSpend, hasRun, isGraded, passedFirstTry } from './case-spend.ts'
-import { distinct, groupBy, sum } from './collections.ts'
+import { distinct, groupBy, largest, sum } from './collections.ts'
 import type { Cost, Result, Spend, Status } from './schema.ts'
 import { sumCosts, sumSpend } from './spend.ts'
 import { mean, spreadOf } from './statistics.ts'
@@ -130,8 +130,4 @@ function judgeOf(results: readonly Result[]): Row['judge'] {
     tokens: sum(calls, ({ tokens }) => tokens.total),
     cost: sumCosts(calls.map(({ cost }) => cost)),
   }
-}
-
-function largest(values: readonly (number | null)[]): number | null {
-  return values.reduce((most, value) => (value !== null && (most === null || value > most) ? value : most), null)
 }

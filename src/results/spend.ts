@@ -21,7 +21,7 @@ export function sumCosts(parts: readonly Cost[]): Cost {
   return { ...(weakest ?? { source: 'none' }), usd: sum(parts, ({ usd }) => usd) }
 }
 
-export function worstQuality(qualities: readonly Spend['tokens_quality'][]): Spend['tokens_quality'] {
+function worstQuality(qualities: readonly Spend['tokens_quality'][]): Spend['tokens_quality'] {
   return (['partial', 'estimated'] as const).find((quality) => qualities.includes(quality)) ?? 'reported'
 }
 

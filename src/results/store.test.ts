@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest'
 import { tempTree } from '../scenario/testing/temp-tree.ts'
 import { makeCase, makeResult, storeRun } from '../testing/results.ts'
 import { folderName } from './layout.ts'
-import { createRunDir, readResults, writeResult } from './store.ts'
+import { createRunDir, readResults, stillUnfinished, writeResult } from './store.ts'
 
 describe('the store', () => {
   it('reads back what was written, with suites apart', async () => {
@@ -24,6 +24,13 @@ describe('the store', () => {
     const made = await Promise.all(Array.from({ length: 8 }, () => createRunDir(data, makeCase())))
     expect(new Set(made.map(({ dir }) => dir)).size).toBe(8)
     expect((await readResults(data)).unfinished).toHaveLength(8)
+  })
+
+  it('tells which unfinished runs no later result replaced', () => {
+    const results = [{ ...makeResult({ trials: 2, timestamp: '20260105T120000Z' }), dir: '/a/s/20260105T120000Z' }]
+    const replaced = ['/a/s/20260104T120000Z', '/a/s/20260104T120000Z-t3']
+    const open = ['/a/s/20260106T120000Z', '/a/s/20260104T120000Z-t2', '/a/other/20260104T120000Z']
+    expect(stillUnfinished({ results, damaged: [], unfinished: [...replaced, ...open] })).toEqual(open)
   })
 
   it.each([

@@ -1,10 +1,11 @@
 import { randomBytes } from 'node:crypto'
 import { type Dirent, readdirSync, readFileSync } from 'node:fs'
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { codeOf, LabError, messageOf } from '../errors.ts'
 import { decodeText } from '../text.ts'
-import { pairDirOf, RUN_FOLDER, SUITES_FOLDER, suiteDirOf } from './layout.ts'
+import { groupBy } from './collections.ts'
+import { pairDirOf, RUN_FOLDER, SUITES_FOLDER, suiteDirOf, trialOfFolder } from './layout.ts'
 import { type AttemptRecord, type CaseInfo, type Result, resultSchema, SCHEMA_VERSION } from './schema.ts'
 import { parseVersioned } from './versioned.ts'
 
@@ -80,6 +81,15 @@ export async function readResults(data: string, { suite }: { suite?: string } = 
     }
   }
   return stored
+}
+
+/** The unfinished runs that no later result has replaced. */
+export function stillUnfinished({ results, unfinished }: StoredResults): string[] {
+  const byPair = groupBy(results, ({ dir }) => dirname(dir))
+  return unfinished.filter((dir) => {
+    const [name, trial] = [basename(dir), trialOfFolder(basename(dir))]
+    return !byPair.get(dirname(dir))?.some((run) => run.timestamp > name && (run.trial === trial || run.trials < trial))
+  })
 }
 
 /** The folder names of the suites that have runs. */

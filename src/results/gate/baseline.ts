@@ -1,7 +1,6 @@
 import { z } from 'zod'
 import { codeOf, LabError, messageOf } from '../../errors.ts'
 import { readText } from '../../text.ts'
-import { isGraded } from '../case-spend.ts'
 import { distinct, groupBy } from '../collections.ts'
 import { conditionsKey, newestFirst } from '../latest.ts'
 import { describeConditions } from '../leaderboard.ts'
@@ -9,7 +8,7 @@ import { plainJson, plainLine } from '../plain-text.ts'
 import { resultSchema } from '../schema.ts'
 import type { StoredResults } from '../store.ts'
 import { parseVersioned } from '../versioned.ts'
-import { describeGap, gapsOf } from './gaps.ts'
+import { describeGap, gapsOf, isDueVerdict } from './gaps.ts'
 import { sampleOf, sampleSchema } from './sample.ts'
 
 const VERSION = 1
@@ -31,7 +30,7 @@ export type Baseline = z.output<typeof baselineSchema>
 export function buildBaseline(stored: StoredResults): { baseline: Baseline; notes: string[] } {
   const [newest] = stored.results.filter((result) => !result.ungraded).sort(newestFirst)
   const results = stored.results.filter((result) => newest && conditionsKey(result) === conditionsKey(newest))
-  const kept = results.filter((result) => isGraded(result) || result.status === 'errored')
+  const kept = results.filter(isDueVerdict)
   if (!newest || kept.length === 0) {
     throw new LabError('NO_RESULTS', 'No selected case passed or failed, so there is nothing to save.')
   }

@@ -23,9 +23,11 @@ export interface MeasureVerdict extends Omit<Measured, 'differences'> {
   verdict: Verdict
 }
 
+type Side = Pick<Sample, 'tool' | 'version' | 'estimated'>
+
 export interface PairVerdict {
-  reference: Pick<Sample, 'tool' | 'version'>
-  candidate: Pick<Sample, 'tool' | 'version'>
+  reference: Side
+  candidate: Side
   verdict: Verdict
   /** A measure that is unknown has no entry. */
   measures: MeasureVerdict[]
@@ -62,8 +64,8 @@ export function comparePairs(
       return { ...figures, scenarios: differences.length, p, verdict: broken ? 'worse' : judge(each, p, options) }
     })
     return {
-      reference: { tool: reference.tool, version: reference.version },
-      candidate: { tool: candidate.tool, version: candidate.version },
+      reference: sideOf(reference),
+      candidate: sideOf(candidate),
       verdict: overall(measures),
       measures,
       lost,
@@ -71,6 +73,10 @@ export function comparePairs(
       warnings: warningsOf({ reference, candidate, scenarios, wanted, needed }),
     }
   })
+}
+
+function sideOf({ tool, version, estimated }: Sample): Side {
+  return { tool, version, estimated }
 }
 
 function judge({ measure, change, differences }: Measured, p: number | null, { tolerance }: GateOptions): Verdict {

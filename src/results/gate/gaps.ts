@@ -2,7 +2,9 @@ import { basename, dirname } from 'node:path'
 import { isGraded } from '../case-spend.ts'
 import { groupBy } from '../collections.ts'
 import { newestFirst } from '../latest.ts'
+import { trialOfFolder } from '../layout.ts'
 import { plainLine } from '../plain-text.ts'
+import type { Result } from '../schema.ts'
 import type { StoredResult, StoredResults } from '../store.ts'
 
 /** A case that ought to have a verdict, and has none that can be trusted. */
@@ -10,6 +12,11 @@ export interface Gap {
   tool: string
   scenario: string
   reason: string
+}
+
+/** It has a verdict, or would have but for a fault, an interruption or the budget. A case that cannot run is not due one. */
+export function isDueVerdict(result: Result): boolean {
+  return isGraded(result) || result.status === 'errored' || (result.status === 'skipped' && result.ending !== 'skipped')
 }
 
 /** `results` are the tool's latest runs; `scenarios` are those that it is expected to have a verdict on. */
@@ -33,7 +40,7 @@ export function gapsOf(
     if (trials.length < newest.trials) return `only ${trials.length} of its ${newest.trials} trials have a result`
     if (newest.fingerprints.tool !== build) return 'it was last run before the tool changed'
     const later = lost.get(dirname(newest.dir))?.find((dir) => {
-      const trial = Number(/Z-t(\d+)/.exec(basename(dir))?.[1] ?? 1)
+      const trial = trialOfFolder(basename(dir))
       return basename(dir) > (trials.find((run) => run.trial === trial) ?? newest).timestamp
     })
     return later && `a later run is unfinished or damaged: ${later}`

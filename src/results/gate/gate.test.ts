@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
+import { comparisonSection } from '../../../reporters/comparison.ts'
 import { tempTree } from '../../scenario/testing/temp-tree.ts'
 import { makeCase, makeResult } from '../../testing/results.ts'
 import { runDirOf } from '../store.ts'
@@ -26,6 +27,8 @@ const baselineOf = (results) => buildBaseline(stored(results)).baseline
 const hold = (before, after, options = {}, lost = {}) =>
   compareWithBaseline(baselineOf(before), stored([...before, ...later(after)], lost), { ...GATE, ...options })
 const verdicts = ({ pairs }) => Object.fromEntries(pairs[0].measures.map(({ measure, verdict }) => [measure, verdict]))
+const cutShort = (results, ending) =>
+  results.map((result) => (result.scenario === 's1' ? { ...result, status: 'skipped', passed: false, ending } : result))
 const first = (sha256) => ({ first_request: { bytes: 1, tokens: 1, sha256 } })
 
 describe('against a baseline', () => {
@@ -118,6 +121,16 @@ describe('against a baseline', () => {
     ])
   })
 
+  it('keeps estimated tokens apart from reported ones, and explains the change', () => {
+    const { tables, notes } = comparisonSection(hold(sweep(), sweep({ tokens_quality: 'estimated', total: 1200 })))
+    expect(tables[0].rows[1].slice(3, 5)).toEqual(['10,000', '~12,000'])
+    expect(notes).toEqual([
+      expect.stringContaining('estimated on one side'),
+      expect.stringContaining('need not match the sums'),
+      'Verdict: worse.',
+    ])
+  })
+
   it('can be narrowed, and still expects what it names', () => {
     const { baseline, results } = narrow(baselineOf(sweep()), sweep({}, 2), { scenario: ['s1,s5'] })
     expect(compareWithBaseline(baseline, stored(results), GATE).gaps).toMatchObject([{ scenario: 's5' }])
@@ -135,6 +148,15 @@ describe('one tool against another', () => {
     ])
     expect(compare(first('a'), first('b')).pairs[0].warnings).toEqual([])
     expect(hold(sweep(first('a')), sweep(first('a'))).pairs[0].warnings).toEqual([])
+  })
+
+  it.each([
+    ['cancelled', 'incomplete'],
+    ['budget', 'incomplete'],
+    ['skipped', 'inconclusive'],
+  ])('takes a scenario that both ended as %s to be %s', (ending, verdict) => {
+    const results = cutShort([...sweep(), ...sweep({ tool: 'beta' })], ending)
+    expect(compareTools('alpha', 'beta', stored(results), GATE).verdict).toBe(verdict)
   })
 
   it.each([{ model: 'other' }, { sampling: 'native' }, { source: 'scripted' }])('refuses across %j', (fields) => {
@@ -170,6 +192,13 @@ describe('the baseline file', () => {
     [text.replace('"s1"', '"s0"'), 'listed twice'],
   ])('is refused with the cause when damaged (%#)', async (saved, cause) => {
     await expect(read(saved)).rejects.toMatchObject({ code: 'BAD_BASELINE', message: expect.stringContaining(cause) })
+  })
+
+  it('leaves out a case that cannot run, but is not saved when one was cut short', () => {
+    expect(baselineOf(cutShort(sweep(), 'skipped')).tools[0].scenarios).toHaveLength(9)
+    for (const ending of ['cancelled', 'budget']) {
+      expect(() => baselineOf(cutShort(sweep(), ending))).toThrow('No verdict for alpha on s1: it was skipped')
+    }
   })
 
   it('is not saved with a gap', () => {

@@ -1,5 +1,4 @@
 import { LabError } from '../../errors.ts'
-import { isGraded } from '../case-spend.ts'
 import { distinct, groupBy } from '../collections.ts'
 import { type Conditions, conditionsKey, latestRuns, newestFirst } from '../latest.ts'
 import { describeConditions } from '../leaderboard.ts'
@@ -7,7 +6,7 @@ import type { Result } from '../schema.ts'
 import type { StoredResults } from '../store.ts'
 import type { Baseline } from './baseline.ts'
 import { comparePairs, type GateOptions, type PairVerdict, type Verdict } from './compare.ts'
-import { type Gap, gapsOf } from './gaps.ts'
+import { type Gap, gapsOf, isDueVerdict } from './gaps.ts'
 import { type Sample, sampleOf } from './sample.ts'
 
 export interface Comparison extends Conditions {
@@ -78,9 +77,7 @@ export function compareTools(
   }
   const current = latest.filter((result) => conditionsKey(result) === conditionsKey(conditions))
   const runsOf = (tool: string): typeof current => current.filter((result) => result.tool === tool)
-  const expected = distinct(
-    current.filter((result) => isGraded(result) || result.status === 'errored').map(({ scenario }) => scenario),
-  )
+  const expected = distinct(current.filter(isDueVerdict).map(({ scenario }) => scenario))
   if (expected.length === 0) {
     throw new LabError('NO_RESULTS', `Neither ${reference} nor ${candidate} has a graded case to compare.`)
   }

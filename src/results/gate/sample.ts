@@ -29,6 +29,8 @@ export const sampleSchema = z.strictObject({
   attempts_max: z.int().positive(),
   /** Where its costs came from. Costs are compared only when this is equal. */
   pricing: z.string(),
+  /** Some of its tokens were not reported by a provider. */
+  estimated: z.literal(true).optional(),
   scenarios: z
     .array(scenarioSampleSchema)
     .refine((all) => new Set(all.map(({ scenario }) => scenario)).size === all.length, 'a scenario is listed twice'),
@@ -54,6 +56,7 @@ export function sampleOf(tool: string, results: readonly Result[]): Sample {
     fingerprint: short(newest?.fingerprints.tool ?? ''),
     attempts_max: newest?.attempts_max ?? 1,
     pricing: distinct(prices).join(' and ') || 'none',
+    ...(graded.some((result) => caseSpend(result).tokens_quality === 'estimated') && { estimated: true }),
     scenarios: [...groupBy(graded, ({ scenario }) => scenario)].map(([scenario, trials]) => {
       const spends = trials.map(caseSpend).map((spend) => (spend.tokens_quality === 'partial' ? undefined : spend))
       const first = trials[0].first_request?.sha256

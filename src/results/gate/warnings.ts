@@ -34,6 +34,9 @@ export function warningsOf({ reference, candidate, scenarios, wanted, needed }: 
     edited.length > 0 && `These scenarios changed between the two runs: ${edited.join(', ')}.`,
     reference.attempts_max !== candidate.attempts_max &&
       `The runs allowed different numbers of attempts: ${reference.attempts_max} against ${candidate.attempts_max}.`,
+    reference.estimated !== candidate.estimated &&
+      wanted.some((measure) => measure !== 'passes') &&
+      'Tokens are estimated on one side and reported on the other, which alone can make them differ.',
     scenarios.length < needed &&
       `It takes ${needed} scenarios to tell a difference from chance, and this has ${scenarios.length}. Add scenarios, or gate on lost ones with --strict.`,
     ...unknown,
