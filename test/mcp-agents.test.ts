@@ -41,11 +41,8 @@ curl -s "$LAB_BASE_URL/chat/completions" -H "authorization: Bearer $LAB_API_KEY"
 
 describeWithEngine('a task on agents in containers', () => {
   const run = (project, tools) => {
-    // A secrets file in the home folder could name a real model.
-    project.write({ '.onetool/bench-secrets.yaml': '' })
     return project.lab(['run', 'bench.yaml', '--tools', tools.join(), '--concurrency', '2'], {
       LAB_RUNTIME: engine.name,
-      OT_CWD: '',
     })
   }
 

@@ -132,7 +132,7 @@ describe('run FILE, with the model of the secrets file', () => {
       'vitest.config.ts': 'export default {}',
     })
     return project.lab(
-      ['run', 'bench/*.yaml', '--tag', 'want*', '--csv', '--verbose', '--trace', '-o', 'out.yaml'],
+      ['run', 'bench/*.yaml', '--tag', 'want*', '--csv', '--verbose', '--trace', '-o', 'out.yaml', '--out', 'out.json'],
       env,
     )
   })
@@ -186,6 +186,19 @@ describe('run FILE, with the model of the secrets file', () => {
     })
     expect(tasks[4].evaluation).toEqual({ type: 'scored', score: 0, reason: 'poor' })
     expect(tasks[6].error).toContain('gave no score')
+  })
+
+  it('writes the results to --out, each with its folder', () => {
+    const { results } = JSON.parse(shared.project.read('out.json'))
+    expect(results).toHaveLength(7)
+    expect(results).toEqual(expect.arrayContaining(shared.results))
+  })
+
+  it('keeps a test’s run from the secrets file of the developer’s home', async () => {
+    const HOME = join(shared.project.dir, 'demo')
+    const { exitCode, output } = await shared.project.lab(['run', 'bench/', '--dry-run'], { HOME })
+    expect(shared.run.output).toContain('Models are called at 127.0.0.1')
+    expect([exitCode, output]).toEqual([0, expect.not.stringContaining('Models are called')])
   })
 
   it('prints each call, each conversation, and what the server changed', () => {

@@ -19,6 +19,7 @@ import { packageRoot } from '../package-root.ts'
 import { readResults } from '../results/store.ts'
 
 const modules = join(packageRoot, 'node_modules')
+const SECRETS = '.onetool/bench-secrets.yaml'
 
 /** A Vitest config with the lab project, given these options. */
 export const labConfig = (options = {}) => `
@@ -31,7 +32,7 @@ function baseEnv() {
   const inherited = Object.entries(process.env).filter(
     ([name]) =>
       name === 'LAB_BUILD_NETWORK' ||
-      !/^(LAB_|OPENCODE_|OPENAI_|VITEST|TINYPOOL|GITHUB_|FORCE_COLOR|NODE_ENV$|TEST$)/.test(name),
+      !/^(LAB_|OPENCODE_|OPENAI_|OT_|BENCH_CONFIG$|VITEST|TINYPOOL|GITHUB_|FORCE_COLOR|NODE_ENV$|TEST$)/.test(name),
   )
   return {
     ...Object.fromEntries(inherited),
@@ -66,13 +67,15 @@ export function tempProject(
       writeFileSync(join(dir, name), content)
     }
   }
+  // Found before the one in the developer's home, which could name a hosted model.
+  write({ [`node_modules/${SECRETS}`]: '' })
   write({ 'package.json': '{ "type": "module" }', 'vitest.config.ts': labConfig(), ...files })
 
   /** Resolves to `{ exitCode, signal, stdout, stderr, output }`. `.child` and `.soFar()` are there while it runs. */
   const node = (args, env = {}) => {
     const child = spawn(process.execPath, args, {
       cwd: dir,
-      env: { ...baseEnv(), ...env },
+      env: { ...baseEnv(), ...(!existsSync(join(dir, SECRETS)) && { OT_CWD: 'node_modules' }), ...env },
       stdio: ['ignore', 'pipe', 'pipe'],
       detached: true,
     })
