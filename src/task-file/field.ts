@@ -5,8 +5,8 @@ import type { YamlSource } from './yaml-source.ts'
 
 const MAX_DEPTH = 40
 const MAX_VALUES = 500_000
-/** Octal and grouped digits, which Python and this parser would read as different values. */
-const AMBIGUOUS = /^[+-]?(0\d+|\d+(_\d+)+(\.\d*)?)$/
+/** Octal, binary, grouped digits and exponents without a dot or a sign, which Python and this parser would read as different values. */
+const AMBIGUOUS = /^[+-]?(0o?\d+|0b[01]+|\d+(_\d+)+(\.\d*)?|\d+[eE][+-]?\d+|(\d+\.\d*|\.\d+)[eE]\d+)$/
 
 /** A place in a YAML file, read as the type that it has to be. An empty value counts as absent. */
 export class Field {

@@ -13,7 +13,7 @@ export function readServer(name: string, field: Field, variables: Variables, cwd
   const type = keys.type.given?.text().trim().toLowerCase()
   const common = { name, timeoutSeconds: readTimeout(keys.timeout) }
   if (type === 'stdio') {
-    const args = keys.args.items().map((arg) => (arg.kind === 'scalar' && !arg.given ? '' : variables.inServer(arg)))
+    const args = variables.inArgs(keys.args)
     const env = [...keys.env.entries()].map(([key, value]) => [key, variables.inEnv(key, value)])
     return { ...common, type, command: variables.inServer(keys.command), args, env: Object.fromEntries(env), cwd }
   }

@@ -131,6 +131,8 @@ describe('a mistake names its file, line and key', () => {
     [['prompt: p', 'timeout: 5s'], 7, 'timeout: it must be a number of seconds'],
     [['server: s', 'tool: x', 'arguments: {n: 9007199254740993}'], 8, 'arguments.n: 9007199254740993 cannot be sent'],
     [['server: s', 'tool: x', 'arguments: {mode: 0755}'], 8, 'arguments.mode: 0755 means different things'],
+    [['prompt: p', 'evaluate: {expected: 4821e07}'], 7, 'evaluate.expected: 4821e07 means different things'],
+    [['server: s', 'tool: x', 'arguments: {mode: 0o17}'], 8, 'arguments.mode: 0o17 means different things'],
     [['server: s', 'tool: x', 'arguments: {n: 1_000}'], 8, 'arguments.n: 1_000 means different things'],
     [['prompt: p', 'evaluate: {regex: "(a"}'], 7, 'evaluate.regex: this pattern cannot be used'],
     [['prompt: p', 'evaluate: {regex: "\\bword"}'], 7, 'evaluate.regex: in double quotes, \\b is a backspace'],

@@ -30,6 +30,19 @@ it('keeps secret what only servers are given, and what is named like a secret', 
   expect(file.secrets.sort()).toEqual(['hidden', 'token', 'typed'])
 })
 
+it.each([
+  'env: { PGPASSWORD: "${FROM_ENV}" }',
+  'env: { clientSecret: hidden }',
+  'env: { GITHUB_PAT: hidden, PATH: /bin, PWD: /srv, AUTHOR: open }',
+  'env: { DATABASE_URL: "postgres://app:${FROM_ENV}@127.0.0.1/shop", DEV: "postgres://open:open@127.0.0.1" }',
+  'args: [--api-key, hidden, --auth-mode, open, --no-auth, --quiet]',
+  'args: [--token=hidden, --root=open]',
+  'args: ["http://127.0.0.1/mcp?user=open&api_key=hidden"]',
+])('finds the one secret in %s', async (fields) => {
+  const file = await read(server(`type: stdio, command: x, ${fields}`), { env: { FROM_ENV: 'hidden' } })
+  expect(file.secrets).toEqual(['hidden'])
+})
+
 it('warns when a prompt would hand a secret to the model', async () => {
   const { warnings } = await read(withTask('prompt: Use ${API_KEY}'), { files: secrets('API_KEY: sk-123456789') })
   expect(warnings).toEqual([expect.stringMatching(/bench.yaml:6: .*prompt: .*secret/)])

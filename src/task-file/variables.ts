@@ -3,7 +3,12 @@ import { type Place, SECRETS_FILE } from './project.ts'
 
 const VARIABLE = /\$\{([^{}:]+)(?::-([^}]*))?\}/g
 const SECRET_NAME =
-  /(^|[^a-z])(\w*key|\w*token|secret|password|passwd|credentials?|auth|authorization|cookie)s?($|[^a-z])/i
+  /(key|token|secret|pass(word|wd|phrase)|credential|authorization|cookie|(^|[^a-z])(auth|pass|pat))s?($|[^a-z])/i
+/** `TOKEN_FILE` and `--auth-mode` hold no secret, and hiding their values would garble a server's replies. */
+const POINTER_NAME = /[_-](file|path|dir|mode|type|method)$/i
+const URL_PASSWORD = /:\/\/([^\s/:@]*):([^\s/@]+)@/g
+/** As in `?api_key=VALUE` and `--token=VALUE`. */
+const ASSIGNMENT = /(?<![\w-])([\w-]+)=([^\s&;]+)/g
 
 /** Expands `${NAME}` and `${NAME:-default}`, and keeps track of which values have to be kept secret. */
 export class Variables {
@@ -37,7 +42,18 @@ export class Variables {
   }
 
   inServer(field: Field): string {
-    return this.#expand(field.raw(), this.#forServers, (name, fallback) => fallback ?? unset(name, field))
+    const value = this.#expand(field.raw(), this.#forServers, (name, fallback) => fallback ?? unset(name, field))
+    this.#noteParts(value)
+    return value
+  }
+
+  inArgs(field: Field): string[] {
+    const args = field.items().map((arg) => (arg.kind === 'scalar' && !arg.given ? '' : this.inServer(arg)))
+    args.forEach((arg, index) => {
+      const next = args[index + 1]
+      if (/^--[\w-]+$/.test(arg) && !next?.startsWith('-')) this.#note(arg, next)
+    })
+    return args
   }
 
   inHeader(header: string, field: Field): string {
@@ -55,6 +71,7 @@ export class Variables {
       return inherited ?? fallback ?? ''
     })
     this.#note(key, value)
+    this.#noteParts(value)
     return value
   }
 
@@ -68,8 +85,14 @@ export class Variables {
     })
   }
 
+  #noteParts(text: string): void {
+    // `postgres:postgres@` hides nothing, and that word is all over its server's replies.
+    for (const [, user, password] of text.matchAll(URL_PASSWORD)) if (password !== user) this.#note('pass', password)
+    for (const [, name = '', value] of text.matchAll(ASSIGNMENT)) this.#note(name, value)
+  }
+
   #note(name: string, value: string | undefined): void {
-    if (value && SECRET_NAME.test(name)) this.#secrets.add(value)
+    if (value && SECRET_NAME.test(name) && !POINTER_NAME.test(name)) this.#secrets.add(value)
   }
 }
 
