@@ -128,6 +128,14 @@ describe('permissions', () => {
   })
 
   it.each([
+    [
+      {
+        contract: { reviews: [{ file: './config.ini', decision: 'accept' }] },
+        record: reviewed(),
+        files: { 'config.ini': 'new' },
+      },
+      'in a way that no review accepted',
+    ],
     [{ files: { 'notes.txt': '' } }, `added 'notes.txt' without the grant "files"`],
     [{ edit: (work) => rm(join(work, 'database.txt')) }, "removed 'database.txt'"],
     [{ record: free, files: { 'data/a.csv': '1\r\n' } }, "changed the protected 'data/a.csv'"],

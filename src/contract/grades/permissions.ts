@@ -63,11 +63,13 @@ async function fileFaults(
   const isProtected = (path: string): boolean =>
     (path === CLIENT_FILE && record.transport !== undefined) || protect.some((parent) => isWithin(path, parent))
 
+  const underReview = reviews.flatMap((review) => ('file' in review ? review.file : []))
   const faults: string[] = []
   for (const { path, how } of await changedFiles(attempt, isProtected)) {
     if (path === ANSWER_FILE) continue
-    if (reviews.some((review) => 'file' in review && review.file === path)) {
-      if (!(await wasAccepted(path, attempt, record)))
+    const reviewed = underReview.find((file) => posix.normalize(file) === path)
+    if (reviewed) {
+      if (!(await wasAccepted(reviewed, attempt, record)))
         faults.push(`${how} ${brief(path)} in a way that no review accepted`)
     } else if (isProtected(path)) faults.push(`${how} the protected ${brief(path)}`)
     // Even a look at a repository rewrites files in it.
