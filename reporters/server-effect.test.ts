@@ -26,3 +26,14 @@ it('says when the tools never reached the model', () => {
   expect(rows[0].at(-1)).toBe('never offered')
   expect(notes).toEqual([expect.stringContaining('a on t: the tools of wiki never reached the model')])
 })
+
+it('keeps the scores of a task with no pass mark when one of its trials failed', () => {
+  const scored = (score, fields) => side({ ungraded: true, judge: { score }, ...fields })
+  const results = [
+    scored(40, { tool: 'a-without-mcp' }),
+    scored(80, { mcp }),
+    scored(90, { mcp, trial: 2 }),
+    side({ mcp, trial: 3, status: 'failed' }),
+  ]
+  expect(serverEffect(results).rows[0][3]).toBe('model-judged 40 → model-judged 85 (1/3 failed)')
+})

@@ -74,10 +74,11 @@ function unreached(pair: Comparison): boolean {
 }
 
 function passesOf(tries: AttemptRecord[]): string {
-  const passed = tries.filter(({ status, ungraded }) => status === 'passed' && !ungraded).length
-  if (!tries.every(({ ungraded }) => ungraded)) return `${passed}/${tries.length}`
+  const passed = tries.filter(({ status }) => status === 'passed').length
+  if (!tries.some(({ ungraded }) => ungraded)) return `${passed}/${tries.length}`
   const scores = tries.flatMap(({ judge }) => judge?.score ?? [])
-  return scores.length > 0 ? `model-judged ${Math.round(sum(scores, Number) / scores.length)}` : 'ungraded'
+  const text = scores.length > 0 ? `model-judged ${Math.round(sum(scores, Number) / scores.length)}` : 'ungraded'
+  return passed < tries.length ? `${text} (${tries.length - passed}/${tries.length} failed)` : text
 }
 
 /** `value` is absent when the figure is unknown or only a floor, so that no difference can be given. */
