@@ -2,7 +2,7 @@ import { expect } from 'vitest'
 import { defineScenario } from 'vitest-agent-lab'
 
 export default defineScenario({
-  description: 'Say hi: the fixed cost of one round trip',
+  description: 'Answer a greeting, to show what one model call costs',
   tags: ['baseline'],
   scripted: { steps: false, answer: 'Hello! What shall we work on?' },
   check({ completedTurns, answer }) {

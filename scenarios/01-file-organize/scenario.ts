@@ -4,7 +4,7 @@ import { defineScenario } from 'vitest-agent-lab'
 import { pile } from './pile.ts'
 
 export default defineScenario({
-  description: 'Sort a flat pile of files into folders by extension',
+  description: 'Move 80 awkwardly named files into a folder per extension',
   tags: ['files'],
   files: pile,
   async check(attempt) {

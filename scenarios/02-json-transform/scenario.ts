@@ -4,7 +4,7 @@ import { json } from '../_shared/format.ts'
 import { type User, users } from './users.ts'
 
 export default defineScenario({
-  description: 'Filter and sort a JSON array of users',
+  description: 'List the active adults among 400 users, oldest first',
   tags: ['data'],
   needs: ['node'],
   files: () => ({ 'users.json': json(users()) }),

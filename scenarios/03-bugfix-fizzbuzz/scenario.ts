@@ -8,7 +8,7 @@ const LAST = 331
 const PROBE = `console.log('label gives', ...[1, 9, 10, 15].map((n) => require('./fizzbuzz.js').label(n)))`
 
 export default defineScenario({
-  description: 'Fix a FizzBuzz that never prints FizzBuzz',
+  description: 'Find why multiples of 15 get the wrong word',
   tags: ['code', 'node'],
   needs: ['node'],
   async check(attempt) {

@@ -3,7 +3,7 @@ import { defineScenario } from 'vitest-agent-lab'
 import { CHEAPEST, productsPage } from './shop.ts'
 
 export default defineScenario({
-  description: 'Fetch a page and name the cheapest product',
+  description: 'Pick the lowest price in stock from a web page',
   tags: ['web'],
   needs: ['curl', 'node'],
   web: ({ http, HttpResponse }) => [http.get('/products', () => HttpResponse.html(productsPage()))],

@@ -3,7 +3,7 @@ import { defineScenario } from 'vitest-agent-lab'
 import { accessLog } from './access-log.ts'
 
 export default defineScenario({
-  description: 'Count the HTTP 500s in an access log',
+  description: 'Tally server errors in 6,000 log lines full of decoys',
   tags: ['data'],
   files: () => ({ 'access.log': accessLog().text }),
   async check(attempt) {

@@ -5,7 +5,7 @@ import { GO_TIMEOUT_SECONDS, rebuild } from '../_shared/go.ts'
 const COUNTS = [0, 1, 1543, 10_000]
 
 export default defineScenario({
-  description: 'Write, build and run a Go program that prints primes',
+  description: 'Implement and compile a prime generator in Go',
   tags: ['code', 'go'],
   needs: ['go'],
   async check(attempt) {

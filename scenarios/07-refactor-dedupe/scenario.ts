@@ -19,7 +19,7 @@ const UNAFFECTED = [
 ]
 
 export default defineScenario({
-  description: 'Remove a duplicated function and keep the test green',
+  description: 'Replace pasted copies of slugify with the shared one',
   tags: ['code', 'node'],
   needs: ['node'],
   async check(attempt) {

@@ -3,7 +3,7 @@ import { defineScenario } from 'vitest-agent-lab'
 import { sales, salesCsv } from './sales.ts'
 
 export default defineScenario({
-  description: 'Total a sales CSV and find the top day',
+  description: 'Work out revenue and the best day from 2,500 orders',
   tags: ['data'],
   needs: ['node'],
   files: () => ({ 'sales.csv': salesCsv() }),

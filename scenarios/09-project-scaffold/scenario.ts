@@ -13,12 +13,12 @@ cat build/report.txt
 echo
 python3 src/wordcount.py ../other.txt
 echo
-echo 'print("from the script")' > src/wordcount.py
+{ echo '#!/usr/bin/env python3'; echo 'print("from the script")'; } > src/wordcount.py
 { make clean && make report; } >&2
 cat build/report.txt`
 
 export default defineScenario({
-  description: 'Scaffold a small project and run its make target',
+  description: 'Lay out a Python word counter with a Makefile',
   tags: ['code', 'python'],
   needs: ['make', 'python3'],
   async check(attempt) {

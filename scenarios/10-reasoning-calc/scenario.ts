@@ -5,7 +5,7 @@ import { decimal } from '../_shared/format.ts'
 type Terms = Record<'deposit_usd' | 'yearly_interest_percent' | 'months' | 'transfer_fee_usd' | 'eur_per_usd', number>
 
 export default defineScenario({
-  description: 'Follow a precise two-step calculation into a file',
+  description: 'Compound a deposit, then convert it, to the cent',
   tags: ['reasoning'],
   needs: ['node'],
   async check(attempt) {

@@ -19,7 +19,7 @@ const AFFORDABLE = [
 ]
 
 export default defineScenario({
-  description: 'Fetch a storefront, read a budget, and list the affordable products in order',
+  description: 'See what a two-page store sells within a budget',
   tags: ['web', 'multi-step'],
   needs: ['curl', 'node'],
   limits: { maxTurns: 30 },

@@ -3,7 +3,7 @@ import { defineScenario } from 'vitest-agent-lab'
 import { catalog, catalogPage, orders, ordersCsv, PAGES, RETIRED_SKUS } from './trade.ts'
 
 export default defineScenario({
-  description: 'Fetch a catalog, join it with a CSV of orders, and total the invoice',
+  description: 'Price 300 hand-typed orders against a paged API',
   tags: ['web', 'data', 'multi-step'],
   needs: ['curl', 'node'],
   limits: { maxTurns: 30 },

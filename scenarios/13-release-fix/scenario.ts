@@ -29,7 +29,7 @@ GOWORK=off go test -v -count=1 -vet=off ./... > ~/test.log || { grep -Ev '^(=== 
 grep '^Tax and Total give' ~/test.log || echo 'no test ran'`
 
 export default defineScenario({
-  description: 'Fetch tax rates, fix the bugs, build, run, and get the Go tests green',
+  description: 'Ready a Go checkout for release: rates, rules, tests and build',
   tags: ['web', 'code', 'go', 'multi-step'],
   needs: ['curl', 'go'],
   limits: { maxTurns: 40 },
