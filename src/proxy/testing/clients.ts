@@ -37,7 +37,7 @@ export interface Ask {
 }
 
 export const TOKEN = 'token-of-the-attempt'
-export const CLIENT_MODEL = 'client-model'
+const CLIENT_MODEL = 'client-model'
 export const SCHEMA = { type: 'object' as const, properties: { path: { type: 'string' } } }
 export const DIALECTS: DialectName[] = ['chat', 'responses', 'messages', 'gemini']
 export const MODES = DIALECTS.flatMap((dialect) => [true, false].map((stream) => ({ dialect, stream })))

@@ -120,6 +120,13 @@ describe.each(MODES)('$dialect, stream: $stream', (mode) => {
     )
   })
 
+  it('counts the cache as input when the upstream has it only in the total', async () => {
+    const cache = { cache_read_input_tokens: 70, cache_creation_input_tokens: 10 }
+    const { usage, row } = await metered({ ...FAKE_USAGE, prompt_tokens: 20, ...cache })
+    expect(row).toMatchObject({ ...FAKE_USAGE, cached_tokens: 70, cache_write_tokens: 10, reasoning_tokens: 0 })
+    expect(COUNTS[dialect](usage)).toEqual([dialect === 'messages' ? 20 : 100, 70, 30])
+  })
+
   it('records missing usage as unknown, not as zero', async () => {
     expect((await metered(null)).row).toEqual({ seq: 1, ts: expect.any(String), status: 200, quality: 'unknown' })
   })

@@ -28,6 +28,7 @@ function usageOf({ usage, rawUsage }: Ending): Fields | undefined {
     count ? { [group]: { ...fieldsOf(rawUsage[group]), [field]: count } } : {}
   return {
     ...rawUsage,
+    prompt_tokens: usage.prompt,
     completion_tokens: usage.completion,
     total_tokens: usage.prompt + usage.completion,
     ...detail('prompt_tokens_details', 'cached_tokens', usage.cached),

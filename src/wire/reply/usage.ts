@@ -15,12 +15,13 @@ export function readUsage(raw: Fields): Usage | undefined {
     count(raw.prompt_cache_hit_tokens) || count(raw.cache_read_input_tokens) || count(details.cached_tokens) || 0
   const cacheWrite = count(raw.cache_creation_input_tokens) || count(details.cache_write_tokens) || 0
   const reasoning = count(fieldsOf(raw.completion_tokens_details).reasoning_tokens) || count(raw.reasoning_tokens)
-  // Providers that count as Gemini does leave thoughts out of the completion, but not out of the total.
+  // The total has what the parts leave out: thoughts where a provider counts as Gemini does, the cache as Anthropic.
   const surplus = (count(raw.total_tokens) ?? 0) - prompt - visible
-  const thoughts = surplus > 0 && (reasoning ? surplus === reasoning : surplus !== cached + cacheWrite) ? surplus : 0
+  const cacheApart = surplus === cached + cacheWrite && surplus !== reasoning
+  const thoughts = surplus > 0 && !cacheApart && (!reasoning || surplus === reasoning) ? surplus : 0
   const cost = raw.cost ?? raw.total_cost
   return {
-    prompt,
+    prompt: cacheApart ? prompt + surplus : prompt,
     completion: visible + thoughts,
     cached,
     cacheWrite,
