@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { ChatRequest } from '../wire/chat.ts'
 import { parseJson } from '../wire/json.ts'
 import { ADAPTATIONS } from './adaptations.ts'
@@ -60,7 +61,7 @@ export async function ask(
     recorder.row('retries', retry)
     tries.retried.push(status)
     try {
-      await session.waits.wait(delay, call.signal)
+      await session.waits.wait(sleep(delay, undefined, { signal: call.signal }))
     } finally {
       tries.waitMs += performance.now() - triedAt
     }

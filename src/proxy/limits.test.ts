@@ -1,8 +1,8 @@
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, vi } from 'vitest'
 import { costOf } from '../results/prices.ts'
 import { chunk, FAKE_USAGE, sseText } from '../testing/fake-upstream.ts'
 import { MODES } from './testing/clients.ts'
-import { failure, PATHS, rig } from './testing/rig.ts'
+import { failure, gate, PATHS, rig } from './testing/rig.ts'
 
 const [CHAT] = MODES
 const TURN = { tools: ['read'] }
@@ -101,6 +101,24 @@ describe('dollars', () => {
     })
     expect(await answered(lab, 5)).toBe(calls)
     expect((await lab.proxy.halted).kind).toBe('cost')
+  })
+
+  it('that another attempt has reserved cost the agent no time', async () => {
+    const budget = { limitUsd: 10, spentUsd: 0 }
+    const options = { budget, price: ({ completion }) => completion / 100 }
+    const { open, opened } = gate()
+    const [first, second] = [
+      await rig(() => opened.then(() => ({ text: 'So' })), options),
+      await rig(undefined, options),
+    ]
+    const calls = [first.ask(CHAT)]
+    await vi.waitUntil(() => first.upstream.requests.length, 60_000)
+    calls.push(second.ask(CHAT))
+    await vi.waitUntil(() => second.proxy.waitedMs() > 0, 60_000)
+    expect(second.upstream.requests).toEqual([])
+    open()
+    expect(await Promise.all(calls)).toMatchObject([{ text: 'So' }, { text: 'Hello!' }])
+    expect(first.proxy.waitedMs()).toBe(0)
   })
 
   it('of one budget are shared by proxies that run at once', async () => {

@@ -2,6 +2,7 @@ import { EventEmitter, once } from 'node:events'
 import type { Usage } from '../wire/chat.ts'
 import { HaltError } from './halt-error.ts'
 import type { Budget, Halt, ProxyOptions } from './types.ts'
+import type { WaitClock } from './wait-clock.ts'
 
 /** Something that calls use up. `reserved` is what the calls in flight may still add to `used`. */
 interface Meter {
@@ -25,12 +26,14 @@ const budgetMeters = new WeakMap<Budget, Meter>()
 
 export class Limits {
   readonly #price: ProxyOptions['price']
+  readonly #waits: WaitClock
   readonly #meters: Record<'turn' | 'side' | 'tokens' | 'cost' | 'budget', Meter>
 
-  constructor({ limits, budget, price }: Pick<ProxyOptions, 'limits' | 'budget' | 'price'>) {
+  constructor({ limits, budget, price }: Pick<ProxyOptions, 'limits' | 'budget' | 'price'>, waits: WaitClock) {
     const { maxTurns = Infinity, maxTokens = Infinity, maxCostUsd = Infinity } = limits
     const sides = 2 * maxTurns + 4
     this.#price = price
+    this.#waits = waits
     this.#meters = {
       turn: meter(maxTurns, 'turns', `The agent used all ${maxTurns} of its turns. LAB_MAX_TURNS sets the limit.`),
       side: meter(
@@ -49,7 +52,7 @@ export class Limits {
    * they do. `expected` is the most that this call is likely to use.
    */
   async admit(kind: 'turn' | 'side', expected: Usage, signal: AbortSignal): Promise<Settle> {
-    const { side, tokens, cost, budget, [kind]: calls } = this.#meters
+    const { turn, side, tokens, cost, budget, [kind]: calls } = this.#meters
     const dollars = this.#dollars(expected)
     const claims = new Map([
       [calls, 1],
@@ -63,7 +66,9 @@ export class Limits {
       const spent = side.used > side.limit ? side : meters.find(({ used, limit }) => reaches(used, limit))
       if (spent) throw new HaltError(spent.halt.kind, spent.halt.message)
       if (!meters.some(({ used, reserved, limit }) => reaches(used + reserved, limit))) break
-      await once(settlements, 'settled', { signal })
+      const settled = once(settlements, 'settled', { signal })
+      // With no call of its own in flight, the agent is held up by other attempts, and that is not its time.
+      await (turn.reserved + side.reserved ? settled : this.#waits.wait(settled))
     }
     for (const [claimed, amount] of claims) claimed.reserved += amount
 

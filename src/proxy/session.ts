@@ -33,7 +33,7 @@ export class Session {
       this.#resolveHalted = resolve
     })
     this.scrubber = new Scrubber(options.secrets)
-    this.limits = new Limits(options)
+    this.limits = new Limits(options, this.waits)
     this.recorder = new Recorder(options.traceDir, options.secrets, (halt) => this.halt(halt))
   }
 

@@ -73,7 +73,10 @@ export interface StartedProxy extends AsyncDisposable {
   listen(port: number): Promise<string>
   /** Resolves when the agent has to be stopped; stays pending if it never has. */
   readonly halted: Promise<Halt>
-  /** Time so far, a wait in progress included, during which at least one call was waiting out a 429 or 5xx. */
+  /**
+   * Time so far, a wait in progress included, during which at least one call waited out a 429 or 5xx, or
+   * waited for other attempts' calls to settle the budget.
+   */
   waitedMs(): number
   /** Ends calls in flight and flushes the trace. Safe to call twice. */
   close(): Promise<ProxySummary>

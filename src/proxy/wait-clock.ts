@@ -1,5 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises'
-
 /** Adds up the time during which at least one call is waiting. */
 export class WaitClock {
   #total = 0
@@ -10,10 +8,10 @@ export class WaitClock {
     return this.#total + (this.#waiting ? performance.now() - this.#since : 0)
   }
 
-  async wait(ms: number, signal: AbortSignal): Promise<void> {
+  async wait(over: Promise<unknown>): Promise<void> {
     if (this.#waiting++ === 0) this.#since = performance.now()
     try {
-      await sleep(ms, undefined, { signal })
+      await over
     } finally {
       if (--this.#waiting === 0) this.#total += performance.now() - this.#since
     }
