@@ -43,8 +43,6 @@ export interface Environment {
   readonly installKb: number
   /** The version found installed, where there is a package to ask about. */
   readonly version?: string
-  /** Changes when what is installed changes. */
-  readonly fingerprint: string
   start(options: SandboxOptions): Promise<Sandbox>
 }
 

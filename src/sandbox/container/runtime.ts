@@ -44,7 +44,6 @@ export async function containerRuntime(engine: Engine, options: RuntimeOptions):
     return {
       installKb: Math.max(0, Math.ceil((image.bytes - base.bytes) / 1024)),
       version,
-      fingerprint: digest([image.tag, version]),
       start: (sandboxOptions) => startContainer(engine, image, sandboxOptions, cacheDir),
     }
   }

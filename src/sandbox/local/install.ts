@@ -33,7 +33,7 @@ export function installName({ registry, name, version }: ToolPackage, { cacheDir
     .slice(-80)}-${hash}`
 }
 
-export async function readReceipt(dir: string): Promise<Receipt | undefined> {
+async function readReceipt(dir: string): Promise<Receipt | undefined> {
   return readFile(join(dir, RECEIPT), 'utf8')
     .then((text): Receipt => JSON.parse(text))
     .catch(() => undefined)

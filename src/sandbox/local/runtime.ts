@@ -1,5 +1,4 @@
 import { join } from 'node:path'
-import { digest } from '../../digest.ts'
 import { LabError } from '../../errors.ts'
 import { oncePerKey } from '../once-per-key.ts'
 import type { Environment, Runtime, RuntimeOptions } from '../types.ts'
@@ -28,12 +27,11 @@ export async function localRuntime({ cacheDir, onProgress = () => {} }: RuntimeO
       const reason = await obstacle(tool, [])
       if (reason) throw new LabError('TOOL_UNAVAILABLE', `Cannot run ${tool.name} here: ${reason}.`)
       const pinned = tool.package
-      if (!pinned) return { installKb: 0, fingerprint: 'local', start: ({ services }) => startLocal(host, services) }
+      if (!pinned) return { installKb: 0, start: ({ services }) => startLocal(host, services) }
       const name = installName(pinned, host)
       const receipt = await installing(name, () => install(pinned, host, onProgress))
       return {
         ...receipt,
-        fingerprint: digest([pinned.registry, pinned.name, receipt.version ?? pinned.version]),
         start: ({ services }) => startLocal(host, services, join(installsDir(cacheDir), name, 'bin')),
       }
     },

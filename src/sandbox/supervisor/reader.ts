@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream'
 import { ProtocolError } from './protocol.ts'
 
-export const MAX_MESSAGE_BYTES = 8 * 2 ** 20
+const MAX_MESSAGE_BYTES = 8 * 2 ** 20
 
 /** A value as JSON, after its length. */
 export function message(value: unknown): Buffer {
