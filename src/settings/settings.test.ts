@@ -17,6 +17,19 @@ it('has the documented defaults', () => {
   })
 })
 
+it.each([
+  ['LAB_BUDGT', 'LAB_BUDGET'],
+  ['LAB_TOOL', 'LAB_TOOLS'],
+  ['lab_max_cost', 'LAB_MAX_COST'],
+])('refuses %s, which is nearly a setting', (typed, meant) => {
+  expect(() => load({ [typed]: '1' })).toThrow(`${typed} is not a setting. Rename it to ${meant}, or unset it.`)
+})
+
+it("leaves other programs' variables, and an adapter's, alone", () => {
+  expect(load({ LAB_NOTEBOOK_DIR: 'x' })).toEqual(load({}))
+  expect(load({ LAB_WORK: '/work', LAB_TOOL: '/tool' })).toEqual(load({}))
+})
+
 it('lets a flag beat a variable, which beats .env, which beats an option', () => {
   const { dir } = tempProject({
     '.env': '\uFEFFLAB_ATTEMPTS=2\r\n\r\n# note\r\nexport LAB_TRIALS="2"\r\nLAB_MAX_TURNS = 2\r\n',

@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { parse as parseDotEnv } from 'dotenv'
+import { closest, distance } from 'fastest-levenshtein'
 import type { z } from 'zod'
 import { LabError } from '../errors.ts'
 import { suggest } from '../suggest.ts'
@@ -47,6 +48,8 @@ export function flagOf(key: string): string {
 export function loadSettings({ cwd, options = {}, env = process.env, flags = {} }: SettingsInput): Settings {
   const file = readDotEnv(cwd)
   const variable = (name: string): string | undefined => (env[name] ?? file[name])?.trim() || undefined
+  // Inside a sandbox, LAB_TOOL and LAB_SCENARIO are the adapter's.
+  if (!env.LAB_WORK) refuseTypos(Object.keys({ ...file, ...env }).filter(variable))
   const { upstream, apiKey, replay, ...parsed } = parse(options, variable, flags)
   const zenKey = variable('OPENCODE_API_KEY')
   const source: ModelSetting = replay
@@ -60,6 +63,16 @@ export function loadSettings({ cwd, options = {}, env = process.env, flags = {} 
     model: parsed.model ?? defaultModel(source),
     source,
     secrets: [apiKey, zenKey, ...keysInQuery(upstream)].filter((key) => key !== undefined),
+  }
+}
+
+/** An ignored LAB_BUDGT or LAB_TOOL would cost money. A name that is like none of ours may be another program's. */
+function refuseTypos(names: string[]): void {
+  const known = Object.keys(settingsSchema.shape).map(variableOf)
+  for (const name of names.filter((each) => /^LAB_/i.test(each) && !known.includes(each))) {
+    const meant = closest(name.toUpperCase(), known)
+    if (distance(name.toUpperCase(), meant) > 2) continue
+    throw new LabError('BAD_SETTING', `${name} is not a setting. Rename it to ${meant}, or unset it.`)
   }
 }
 
