@@ -12,7 +12,15 @@ export interface Adaptation {
 }
 
 /** Fields that say nothing to the model. */
-const OPTIONAL = ['store', 'metadata', 'user', 'prompt_cache_key', 'parallel_tool_calls', 'stream_options']
+const OPTIONAL = [
+  'max_completion_tokens',
+  'store',
+  'metadata',
+  'user',
+  'prompt_cache_key',
+  'parallel_tool_calls',
+  'stream_options',
+]
 const UNKNOWN = '(unknown|unrecognized|unexpected|unsupported|not (supported|permitted|allowed))'
 
 export const ADAPTATIONS: readonly Adaptation[] = [

@@ -160,9 +160,11 @@ it.each([
   ],
   ['Invalid max_tokens value, the valid range of max_tokens is [1, 8192]', 'max_tokens'],
   ['Unrecognized request argument supplied: store', 'store'],
+  ['Unrecognized request argument supplied: max_completion_tokens', 'max_completion_tokens'],
 ])('adapts once to an upstream that says %j', async (message, field) => {
   const lab = await rig(({ body }) => (field in body ? refusal(400, { message }) : { text: 'So' }))
-  for (const _ of [1, 2]) expect((await lab.ask(CHAT, { maxTokens: 64_000, extra: { store: false } })).text).toBe('So')
+  const extra = { store: false, ...(field === 'max_completion_tokens' && { [field]: 64_000 }) }
+  for (const _ of [1, 2]) expect((await lab.ask(CHAT, { maxTokens: 64_000, extra })).text).toBe('So')
   expect(lab.upstream.requests).toHaveLength(3)
   expect((await lab.rows('requests'))[1].unadapted).toHaveProperty(field)
 })
