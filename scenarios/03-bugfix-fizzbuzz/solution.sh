@@ -7,7 +7,7 @@ cat fizzbuzz.js
 node -e '
 const fs = require("fs")
 const source = fs.readFileSync("fizzbuzz.js", "utf8")
-fs.writeFileSync("fizzbuzz.js", source.replace(/(.*n % 3 .*\s.*\s+?)(  if .n % 15 .*\s)/, "$2$1"))'
+fs.writeFileSync("fizzbuzz.js", source.replace(/(.*n % 3 .*)([^]*?)(.*n % 15 .*)/, "$3$2$1"))'
 
 # step: Run the test
 node fizzbuzz.test.js
