@@ -6,7 +6,7 @@ const ROUNDS = 11
 
 export async function run(): Promise<Figure[]> {
   await using project = await benchProject({
-    'vitest.config.ts': `import { defineConfig } from 'vitest/config'\nexport default defineConfig({})`,
+    'vitest.config.ts': `import { defineConfig } from 'vitest/config'\nexport default defineConfig({ test: { include: ['empty.test.ts'] } })`,
     'empty.test.ts': `import { it } from 'vitest'\nit('does nothing', () => {})`,
   })
   const empty: number[] = []

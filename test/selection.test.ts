@@ -74,6 +74,20 @@ describe('selecting cases', () => {
     expect(exitCode).toBe(0)
   })
 
+  it('keeps another project from running a test file that an agent left', async () => {
+    const project = tempProject({
+      'vitest.config.ts': labConfig().replace('[labProject', `[{ test: { name: 'unit' } }, labProject`),
+      'own.test.js': `import { it } from 'vitest'; it('is the user’s', () => {})`,
+      ...scenario('one'),
+      ...shellTool('pi', `${SOLVE}; echo 'throw new Error("collected")' > left.test.js`),
+    })
+    await project.vitest(['run'], { LAB_DATA: 'elsewhere' })
+    expect(project.filesHolding('collected', 'elsewhere')).toContainEqual(expect.stringMatching(/left\.test\.js$/))
+    const { exitCode, output } = await project.vitest()
+    expect(output).toMatch(/Tests +2 passed \(2\)/)
+    expect(exitCode).toBe(0)
+  })
+
   it('says why a tool is skipped', async () => {
     const project = tempProject({
       ...scenario('one'),

@@ -42,6 +42,7 @@ export const command: Command = new Command('init')
       lines.push(
         '',
         `For "vitest run" to take the scenarios, add labProject() from 'vitest-agent-lab/config' to test.projects in ${config}.`,
+        'Keep the "include" of your other tests out of scenarios/ and .lab/, where agents leave test files of their own.',
       )
     }
     const ignored = (await textOf('.gitignore')).split('\n').map((line) => line.trim().replace(/^\/|[/*]+$/g, ''))

@@ -26,6 +26,7 @@ export function labPlugin(options: LabOptions): Plugin {
       project.config.retry ??= settings.attempts - 1
       project.config.maxConcurrency = settings.concurrency
       declareFilteredTags(vitest, project)
+      hideAgentsFiles(vitest)
 
       const reporter = new LabReporter(project, settings, invocation)
       vitest.config.reporters.push(reporter)
@@ -47,6 +48,11 @@ function forVerifying(settings: Settings): Settings {
 function declareFilteredTags({ config }: Vitest, lab: TestProject): void {
   const words = (config.tagsFilter ?? []).flatMap((filter) => filter.match(/[^\s()&|!]+/g) ?? [])
   lab.config.tags = [...(lab.config.tags ?? []), ...words.map((name) => ({ name }))]
+}
+
+/** Another project would collect a test file that an agent left, and so run it on this machine. */
+function hideAgentsFiles({ projects }: Vitest): void {
+  for (const { config } of projects) config.exclude = [...config.exclude, '**/attempt-[0-9]*/{work,trace}/**']
 }
 
 /** Vitest shards by file. Every shard gets the one file of the lab, which then skips the other shards' cases. */
