@@ -73,7 +73,7 @@ describe('the tarball', () => {
     const undeclared = [...new Set(imported)].filter(
       (id) => !isBuiltin(id) && id !== name && !dependencies[id] && !peerDependencies[id],
     )
-    // Only a checkout, whose supervisor is still TypeScript, reaches that import.
+    // Only a checkout, which bundles its TypeScript, reaches that import.
     expect(undeclared).toEqual(['esbuild'])
   })
 })
