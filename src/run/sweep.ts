@@ -47,9 +47,12 @@ export class Sweep {
     this.settings = settings
     this.budget = budgetOf(settings)
     const { runtime, buildNetwork, cache: cacheDir } = settings
+    const open = once(() => openRuntime({ runtime, buildNetwork, cacheDir, onProgress }))
+    // It waits for version managers to name their programs, which can go on while the scenarios load.
+    if (runtime === 'local') open().catch(() => {})
     this.runtime = once(async () => {
       await this.#folder()
-      return openRuntime({ runtime, buildNetwork, cacheDir, onProgress })
+      return open()
     })
   }
 

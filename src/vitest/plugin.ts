@@ -7,6 +7,7 @@ import { loadSettings, type Settings } from '../settings/settings.ts'
 import { type Invocation, PLUGIN_NAME } from './provided.ts'
 import { takeOverSignals } from './signals.ts'
 import { showsAttachments, waitForClicks } from './ui.ts'
+import { warmUp } from './warm-up.ts'
 
 export function labPlugin(options: LabOptions): Plugin {
   return {
@@ -29,7 +30,7 @@ export function labPlugin(options: LabOptions): Plugin {
       hideAgentsFiles(vitest)
 
       const reporter = new LabReporter(project, settings, invocation)
-      vitest.config.reporters.push(reporter)
+      vitest.config.reporters.push(reporter, warmUp(project, settings))
       if (shard) shardByCase(vitest, project)
       if (watch) tameWatchMode(vitest, settings)
       else takeOverSignals(vitest, () => reporter.started)
