@@ -101,6 +101,11 @@ describe.each(MODES)('$dialect, stream: $stream', (mode) => {
     expect((await seen(chunk({ content: 'So' }), chunk({}, 'content_filter'), DONE)).finish).toBe(finish.filter)
   })
 
+  it('gives the words of a model that declines as its text', async () => {
+    const reply = await seen(chunk({ refusal: 'I will ' }), chunk({ refusal: 'not.' }), chunk({}, 'stop'), DONE)
+    expect(reply.text).toBe('I will not.')
+  })
+
   it.each(['{"path":"x', ''])('reports truncation, never {}, when the cap cuts arguments at %j', async (args) => {
     const usage = { choices: [], usage: { prompt_tokens: 9, completion_tokens: 16 } }
     const lab = await rig(() => sse(calls(piece({ index: 0, id: 'a' }, 'read', args)), END[0], usage, DONE))

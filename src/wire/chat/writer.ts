@@ -12,7 +12,8 @@ function passedOn(chunk: Fields): { top: Fields; choice: Fields; delta: Fields; 
   const { id: _id, object: _object, choices: _choices, usage: _usage, ...top } = chunk
   const { index: _index, finish_reason: _finish, usage: _own, delta: streamed, message, ...choice } = choiceOf(chunk)
   const given = fieldsOf(streamed ?? message)
-  const { role: _role, content: _text, tool_calls: _calls, reasoning: _a, reasoning_content: _b, ...delta } = given
+  const { role: _role, content: _text, refusal: _refusal, tool_calls: _calls, ...other } = given
+  const { reasoning: _a, reasoning_content: _b, ...delta } = other
   return { top, choice: present(choice), delta: present(delta), reasoningIn: REASONING_FIELDS.filter((f) => given[f]) }
 }
 

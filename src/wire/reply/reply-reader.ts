@@ -99,6 +99,7 @@ export class ReplyReader {
     const text = Array.isArray(delta.content)
       ? delta.content.map((part) => stringOf(fieldsOf(part).text)).join('')
       : stringOf(delta.content)
-    return { text, reasoning, chunk }
+    // A model that declines says why in `refusal`, in place of its content.
+    return { text: text || stringOf(delta.refusal), reasoning, chunk }
   }
 }
