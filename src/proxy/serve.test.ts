@@ -56,6 +56,18 @@ it('answers 413 to a small body that inflates past 64 MiB', async () => {
   expect((await (await rig()).post(PATHS.chat, bomb, { 'content-encoding': 'gzip' })).status).toBe(413)
 })
 
+it('answers 429 once the open requests are over 256 MiB together, and takes more when they have ended', async () => {
+  const lab = await rig()
+  const body = Buffer.alloc(60 * MIB)
+  const open = Array.from({ length: 5 }, () => post(lab, PATHS.chat))
+  const answers = open.map(async (sending) => (await once(sending, 'response'))[0].statusCode)
+  for (const sending of open) sending.write(body)
+  expect(await Promise.race(answers)).toBe(429)
+  for (const sending of open) sending.end()
+  expect((await Promise.all(answers)).sort()).toEqual([400, 400, 400, 400, 429])
+  expect((await lab.post(PATHS.chat, body)).status).toBe(400)
+})
+
 it('reads a body that starts with a byte-order mark', async () => {
   expect((await (await rig()).post(PATHS.chat, `\uFEFF${JSON.stringify(hello('chat'))}`)).status).toBe(200)
 })

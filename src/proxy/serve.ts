@@ -8,7 +8,6 @@ import type { Exchange } from './exchange.ts'
 import { HaltError } from './halt-error.ts'
 import { ModelCall } from './model-call.ts'
 import { type Prepared, prepare } from './prepare.ts'
-import { readBody } from './request-body.ts'
 import { outputCap, roughUsage } from './rough-usage.ts'
 import type { Session } from './session.ts'
 
@@ -27,6 +26,7 @@ export async function serve(session: Session, exchange: Exchange): Promise<void>
     if (error instanceof HaltError) session.halt(error)
     if (!exchange.started) exchange.fail(route.dialect, refusalFor(error))
   }
+  session.bodies.release(exchange.request)
   exchange.close()
 }
 
@@ -46,7 +46,7 @@ async function answer(session: Session, exchange: Exchange, route: Route): Promi
   if (session.options.token === undefined && isFromWebPage(exchange)) {
     throw new RequestError('The proxy takes no calls from web pages other than those on localhost.', 403)
   }
-  const bytes = await readBody(request)
+  const bytes = await session.bodies.read(request)
   exchange.bodyBytes = bytes.length
   exchange.body = new TextDecoder().decode(bytes)
   const prepared = prepare(session, exchange, route.dialect)

@@ -2,6 +2,7 @@ import type { Adaptation } from './adaptations.ts'
 import { CallMemory } from './call-memory.ts'
 import { Limits } from './limits.ts'
 import { Recorder } from './recorder.ts'
+import { RequestBodies } from './request-body.ts'
 import { Scrubber } from './scrub.ts'
 import type { Halt, ProxyOptions, ProxySummary } from './types.ts'
 import { WaitClock } from './wait-clock.ts'
@@ -19,6 +20,7 @@ export class Session {
   readonly limits: Limits
   readonly scrubber: Scrubber
   readonly memory = new CallMemory()
+  readonly bodies = new RequestBodies()
   readonly waits = new WaitClock()
   /** The changes that this upstream has asked for so far. */
   readonly adaptations = new Set<Adaptation>()
