@@ -1,6 +1,7 @@
-import { rmSync } from 'node:fs'
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { afterAll, beforeAll, expect, it } from 'vitest'
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest'
 import { startFakeUpstream } from '../src/testing/fake-upstream.ts'
 import { tempProject } from '../src/testing/temp-project.ts'
 import { loopAgent, scenario, verdicts } from './testing/stand-ins.ts'
@@ -57,6 +58,13 @@ it('replays the stored runs once each, labelled, for nothing, and apart from the
   expect(of.long.ending).toBe('turns')
   expect(of.right.tokens.total).toBe(390)
   expect(output).toContain('left out of the leaderboard')
+})
+
+it('replays wherever TMPDIR points', async () => {
+  const TMPDIR = mkdtempSync(join(tmpdir(), 'scratch-'))
+  onTestFinished(() => rmSync(TMPDIR, { recursive: true }))
+  const { results, output } = await replay(project.lab(['replay', '--from', 'recordings'], { TMPDIR }))
+  expect(verdicts(results), output).toEqual(VERDICTS)
 })
 
 it('replays one attempt by its folder', async () => {

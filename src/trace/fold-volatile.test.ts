@@ -17,6 +17,10 @@ it.each([
   ['in /tmp/lab-x7Yq2/work/a.txt.', 'in <tmp>/work/a.txt.'],
   ['~/projects/-tmp-lab-x7Yq2-work/memory', '~/projects/<tmp>/memory'],
   ['/private/var/folders/zz/ab_c1/T/lab-1/work', '<tmp>/work'],
+  ['PATH=/bin:/scratch/u/agent-lab-x7Yq2b/bin', 'PATH=/bin:<tmp>/bin'],
+  ['/tmp/job/7/agent-lab-x7Yq2b/work', '<tmp>/work'],
+  ['/mnt/my files/agent-lab-x7Yq2b/work', '/mnt/my files/<tmp>/work'],
+  ['~/projects/-scratch-u-agent-lab-x7Yq2b-work/memory', '~/projects/<tmp>/memory'],
   ['http://127.0.0.1:43211/v1 localhost:80', 'http://<loopback>/v1 <loopback>'],
 ])('folds %s', (text, folded) => {
   expect(foldVolatile(text)).toBe(folded)
@@ -32,6 +36,6 @@ it.each([
   expect(foldVolatile(text)).toBe(text)
 })
 
-it.each(['1', 'a', 'call_', '/tmp/.', ' '])('finishes on a million of %j', (unit) => {
+it.each(['1', 'a', 'call_', '/tmp/.', ' ', '(/a', '/-'])('finishes on a million of %j', (unit) => {
   expect(foldVolatile(`${unit.repeat(1_000_000)} 2026-01-02`)).toMatch(/ <date>$/)
 })

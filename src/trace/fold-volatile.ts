@@ -9,15 +9,18 @@ const DATES = [
   String.raw`${MONTH} (?:${DAY},? )?\d{4}`,
   String.raw`${DAY} ${MONTH},? \d{4}`,
 ].join('|')
+/** The folder of a local sandbox, which is wherever TMPDIR points. */
+const SANDBOX = String.raw`agent-lab-[A-Za-z\d]{6}\b`
 
 /** A pattern without flags or capturing groups, and what stands in for its matches. */
 export type Fold = readonly [pattern: RegExp, placeholder: string]
 
 /** Of two that match at the same place, the first wins. */
 export const VOLATILE: readonly Fold[] = [
+  [new RegExp(String.raw`(?<![\w./-])/(?:[^\s/:"'<>]{1,100}/){1,16}?${SANDBOX}|(?<=/)${SANDBOX}`), '<tmp>'],
   [/(?<![\w./-])(?:\/private)?(?:\/var\/folders\/[\w+-]+\/[\w+-]+\/T|(?:\/var)?\/tmp)\/[\w.+-]*\w/, '<tmp>'],
   // The same, as the name of a folder that an agent keeps for the project.
-  [/(?<=\/)-(?:private-)?(?:var-folders|tmp)-[\w-]+/, '<tmp>'],
+  [new RegExp(String.raw`(?<=/)-(?:(?:private-)?(?:var-folders|tmp)-|[\w-]{1,200}?${SANDBOX})[\w-]+`), '<tmp>'],
   [/\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b/, '<id>'],
   [new RegExp(String.raw`\b${WEEKDAY}(?:${DATES})(?:(?:T|,? | at | - )${CLOCK})?(?!\d)`), '<date>'],
   [/(?:\blocalhost|\b127\.0\.0\.1|\[::1\]):\d{2,5}\b/, '<loopback>'],
