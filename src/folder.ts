@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs'
 import { readdir, stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import { codeOf } from './errors.ts'
@@ -32,4 +33,13 @@ export async function indexFolder(dir: string): Promise<(name: string) => Entry 
   return (name) =>
     entries.find((entry) => entry.name === name) ??
     entries.find((entry) => entry.name.toLowerCase() === name.toLowerCase())
+}
+
+/** The paths of all regular files. It follows no link, as a recursive `readdir` does in some versions of Node. */
+export function filesBelow(dir: string): string[] {
+  return readdirSync(dir, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(dir, entry.name)
+    if (entry.isDirectory()) return filesBelow(path)
+    return entry.isFile() ? [path] : []
+  })
 }

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto'
-import { readdirSync, readFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { readdir, stat } from 'node:fs/promises'
 import { dirname, join, relative } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { digest } from '../digest.ts'
+import { filesBelow } from '../folder.ts'
 import { memoize, once } from '../memoize.ts'
 import type { Scenario } from '../scenario/scenario.ts'
 import type { Tool } from '../tool/tool.ts'
@@ -12,10 +13,9 @@ import type { Tool } from '../tool/tool.ts'
 const digestPath = memoize(async (path: string): Promise<string> => {
   const found = await stat(path).catch(() => undefined)
   if (!found) return ''
-  // For hundreds of small files, the synchronous calls are several times quicker.
-  const entries = found.isDirectory() ? readdirSync(path, { recursive: true, withFileTypes: true }) : undefined
-  const files = entries?.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name)) ?? [path]
+  const files = found.isDirectory() ? filesBelow(path) : [path]
   const hash = createHash('sha256')
+  // For hundreds of small files, the synchronous calls are several times quicker.
   for (const file of files.sort()) hash.update(`${relative(path, file)}\0`).update(readFileSync(file))
   return hash.digest('hex').slice(0, 16)
 })

@@ -3,7 +3,6 @@ import {
   existsSync,
   mkdirSync,
   mkdtempSync,
-  readdirSync,
   readFileSync,
   realpathSync,
   rmSync,
@@ -15,6 +14,7 @@ import { dirname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { stripVTControlCharacters } from 'node:util'
 import { onTestFinished } from 'vitest'
+import { filesBelow } from '../folder.ts'
 import { packageRoot } from '../package-root.ts'
 import { readResults } from '../results/store.ts'
 
@@ -115,9 +115,6 @@ export function tempProject(
     results: async (suite?: string) => (await readResults(join(dir, '.lab'), { suite })).results,
     /** The files below a folder that hold some text. */
     filesHolding: (text, folder = '.lab') =>
-      readdirSync(join(dir, folder), { recursive: true, withFileTypes: true })
-        .filter((entry) => entry.isFile())
-        .map((entry) => join(entry.parentPath, entry.name))
-        .filter((path) => readFileSync(path).includes(text)),
+      filesBelow(join(dir, folder)).filter((path) => readFileSync(path).includes(text)),
   }
 }
