@@ -19,6 +19,7 @@ it('gives no rows for a folder that is not there', async () => {
 it.each([
   ['a torn last line', '{"seq":1}\n{"seq":2}\n{"seq":3,"te'],
   ['a BOM, CRLF and empty lines', '\ufeff{"seq":1}\r\n\r\n{"seq":2}\r\n\r\n'],
+  ['the end of a read', `{"seq":1,"text":"${'é'.repeat(100_000)}"}\n{"seq":2}`],
   ['a line separator inside a string', '{"seq":1,"text":"a\u2028b\u2029c"}\n{"seq":2}\n'],
 ])('reads past %s', async (_, text) => {
   const dir = await tempTree()

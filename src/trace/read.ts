@@ -1,6 +1,5 @@
 import { createReadStream, existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { createInterface } from 'node:readline'
 import { LabError } from '../errors.ts'
 import type { LatencyRow, ReplyRow, RequestRow, UsageRow, WebRow } from './rows.ts'
 
@@ -34,14 +33,12 @@ export async function readTrace(dir: string): Promise<Trace> {
 export async function readRows<Row>(path: string): Promise<Row[]> {
   if (!existsSync(path)) return []
   const rows: Row[] = []
-  const input = createReadStream(path)
   let number = 0
   let torn: number | undefined
-  for await (const line of createInterface({ input, crlfDelay: Number.POSITIVE_INFINITY })) {
+  for await (const line of linesIn(path)) {
     number++
     if (line.trim() === '') continue
     if (torn) {
-      input.destroy()
       throw new LabError('BAD_TRACE', `${path}, line ${torn}, is not JSON. Remove that line, or run the case again.`)
     }
     try {
@@ -51,6 +48,18 @@ export async function readRows<Row>(path: string): Promise<Row[]> {
     }
   }
   return rows
+}
+
+/** The `readline` of Node 24 also ends a line at U+2028 and U+2029, which JSON leaves as they are in a string. */
+async function* linesIn(path: string): AsyncGenerator<string> {
+  let open = ''
+  for await (const text of createReadStream(path, 'utf8') as AsyncIterable<string>) {
+    const lines = text.split('\n')
+    lines[0] = open + lines[0]
+    open = lines.pop() ?? ''
+    yield* lines
+  }
+  yield open
 }
 
 export function bySeq<Row extends { seq: number }>(rows: readonly Row[]): Map<number, Row> {
