@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module'
+import type { Readable } from 'node:stream'
 import { Command, CommanderError } from 'commander'
 import { codeOf, LabError } from '../errors.ts'
 import { plainText } from '../results/plain-text.ts'
@@ -39,6 +40,8 @@ for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error) => {
     if (codeOf(error) !== 'EPIPE') throw error
   })
+  // Vitest 5 waits until its worker's output has been read.
+  stream.on('unpipe', (source: Readable) => source.resume())
 }
 
 const program = new Command('agent-lab')
