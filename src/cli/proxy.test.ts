@@ -24,7 +24,7 @@ beforeEach(() => {
 function run(env, ...args) {
   const tsx = join(packageRoot, 'node_modules/tsx/dist/loader.mjs')
   const argv = ['--import', tsx, join(packageRoot, 'src/cli/main.ts'), 'proxy', '--port=0', '--trace=trace', ...args]
-  const child = spawn(process.execPath, argv, { cwd: dir, env })
+  const child = spawn(process.execPath, argv, { cwd: dir, env: { HOME: dir, ...env } })
   onTestFinished(() => void child.kill('SIGKILL'))
   const ended = Promise.all([once(child, 'exit'), readAll(child.stderr)]).then(([[code], stderr]) => ({ code, stderr }))
   return { child, ended }
@@ -32,7 +32,9 @@ function run(env, ...args) {
 
 async function serve(env) {
   const { child, ended } = run(env)
-  const [line] = await once(createInterface(child.stdout), 'line')
+  const died = ended.then(({ stderr }) => [`It ended: ${stderr}`])
+  const [line] = await Promise.race([once(createInterface(child.stdout), 'line'), died])
+  expect(line).toMatch(/^Listening on/)
   const clients = sdks(/http:\S+/.exec(line)[0], 'any token')
   const stop = (signal) => child.kill(signal) && ended
   return { ask: (mode) => askThrough(clients, mode), stop }
