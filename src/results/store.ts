@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto'
 import { type Dirent, readdirSync, readFileSync } from 'node:fs'
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises'
+import { mkdir } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { codeOf, LabError, messageOf } from '../errors.ts'
 import { decodeText } from '../text.ts'
+import { writeAtomically } from '../write-atomically.ts'
 import { groupBy } from './collections.ts'
 import { pairDirOf, RUN_FOLDER, SUITES_FOLDER, suiteDirOf, trialOfFolder } from './layout.ts'
 import { type AttemptRecord, type CaseInfo, type Result, resultSchema, SCHEMA_VERSION } from './schema.ts'
@@ -48,19 +49,6 @@ export function writeAttempt(attemptDir: string, record: AttemptRecord): Promise
 /** A result that was read from the store may be written back: its `dir` is not stored. */
 export function writeResult(data: string, { dir, ...result }: Result & { dir?: string }): Promise<void> {
   return writeAtomically(join(runDirOf(data, result), 'result.json'), `${JSON.stringify(result, null, 2)}\n`)
-}
-
-/** A reader sees the old file or the whole new one, never a part. */
-export async function writeAtomically(path: string, text: string): Promise<void> {
-  const draft = `${path}.${randomBytes(4).toString('hex')}.tmp`
-  await mkdir(dirname(path), { recursive: true })
-  try {
-    await writeFile(draft, text)
-    await rename(draft, path)
-  } catch (error) {
-    await rm(draft, { force: true })
-    throw error
-  }
 }
 
 /** Every run of the main set, or of one suite. It opens `result.json` files and nothing below them. */

@@ -1,8 +1,8 @@
-import { randomUUID } from 'node:crypto'
-import { mkdir, readdir, readFile, rename, writeFile } from 'node:fs/promises'
+import { readdir, readFile } from 'node:fs/promises'
 import { dirname, extname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { digest } from '../digest.ts'
+import { writeAtomically } from '../write-atomically.ts'
 
 const BOOTSTRAP = `
 const [dir, place] = process.argv.slice(1)
@@ -48,9 +48,6 @@ async function cachedScript(cacheDir: string): Promise<string> {
   const found = await readFile(cached, 'utf8').catch(() => undefined)
   if (found) return found
   const made = await supervisorScript()
-  const draft = `${cached}.${randomUUID()}`
-  await mkdir(dirname(cached), { recursive: true })
-  await writeFile(draft, made)
-  await rename(draft, cached)
+  await writeAtomically(cached, made)
   return made
 }
