@@ -1,3 +1,5 @@
+import { spreadOf } from '../src/results/statistics.ts'
+
 /** One measurement, as a ratio of two things timed in the same run. Lower is better. */
 export interface Figure {
   name: string
@@ -8,9 +10,7 @@ export interface Figure {
 }
 
 export function median(values: readonly number[]): number {
-  const sorted = values.toSorted((a, b) => a - b)
-  const middle = (sorted.length - 1) / 2
-  return ((sorted[Math.floor(middle)] ?? Number.NaN) + (sorted[Math.ceil(middle)] ?? Number.NaN)) / 2
+  return spreadOf(values)?.median ?? Number.NaN
 }
 
 export async function elapsedMs(work: () => unknown): Promise<number> {

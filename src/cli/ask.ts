@@ -2,6 +2,7 @@ import { Command } from 'commander'
 import { formatCost, formatCount, formatDuration, formatTokens } from '../../reporters/format.ts'
 import { LabError } from '../errors.ts'
 import { plainLine, plainText } from '../results/plain-text.ts'
+import { EXIT_CODES, GRACE_MS } from '../vitest/signals.ts'
 import type { Answer } from './ask/answers.ts'
 import { printListing, printProgress } from './print.ts'
 import { SETTING_KEYS, type SettingFlags, settingFlags, withSettings } from './setting-options.ts'
@@ -12,8 +13,6 @@ interface Flags extends SettingFlags {
 }
 
 const FOR_SCENARIOS = /^(suite|scenarios|replay|resume|attempts|trials|checkTimeout|allow|review|transport|candidate)$/
-const GRACE_MS = 20_000
-const EXIT_CODES = { SIGINT: 130, SIGTERM: 143 }
 
 export const command: Command = withSettings(
   new Command('ask')

@@ -1,8 +1,9 @@
-import { existsSync, readdirSync, statSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { mkdir, mkdtemp, readFile, rename, rm } from 'node:fs/promises'
 import { basename, dirname, join, relative, resolve, sep } from 'node:path'
 import type { Plugin } from 'vitest/config'
 import { digest } from '../digest.ts'
+import { filesBelow } from '../folder.ts'
 import { once } from '../memoize.ts'
 import { packageRoot } from '../package-root.ts'
 
@@ -53,11 +54,10 @@ export function bundlePlugin(): Plugin {
 }
 
 async function cachedBundle(): Promise<string> {
-  const sources = ['src', 'reporters'].flatMap((folder) =>
-    readdirSync(join(packageRoot, folder), { recursive: true, encoding: 'utf8' })
-      .filter((name) => name.endsWith('.ts') && !name.endsWith('.test.ts'))
-      .map((name) => [name, statSync(join(packageRoot, folder, name)).mtimeMs]),
-  )
+  const sources = ['src', 'reporters']
+    .flatMap((folder) => filesBelow(join(packageRoot, folder)))
+    .filter((path) => path.endsWith('.ts') && !path.endsWith('.test.ts'))
+    .map((path) => [path, statSync(path).mtimeMs])
   const dir = join(packageRoot, 'node_modules/.cache/agent-lab', digest(sources))
   if (existsSync(dir)) return dir
   await mkdir(dirname(dir), { recursive: true })

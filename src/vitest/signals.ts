@@ -1,7 +1,8 @@
 import type { Vitest } from 'vitest/node'
 
-const EXIT_CODES = { SIGINT: 130, SIGTERM: 143 } as const
-const GRACE_MS = 20_000
+export const EXIT_CODES = { SIGINT: 130, SIGTERM: 143 } as const
+/** How long an interrupted command has to record what it spent. */
+export const GRACE_MS = 20_000
 
 /**
  * Vitest exits at once on a signal. Cancelling the run instead lets the running cases record what they spent. Sandboxes
