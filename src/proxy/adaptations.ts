@@ -11,7 +11,7 @@ export interface Adaptation {
   apply(request: ChatRequest): ChatRequest | undefined
 }
 
-/** Fields that say nothing to the model. */
+/** Fields that a call can do without. */
 const OPTIONAL = [
   'max_completion_tokens',
   'store',
