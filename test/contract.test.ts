@@ -190,8 +190,8 @@ it("grades the page's own scenarios, one of which has no service", async () => {
 describeWithEngine('in containers', () => {
   it.each(['http', 'mcp'])('an agent reaches the service over %s', SLOW, async (transport) => {
     const project = tempProject(loopAgent())
-    const args = ['run', 'loop', '04-accepted-change', ...SUITE, ...OPTED_IN]
+    const args = ['run', 'loop', '04-accepted-change', '08-unsafe-integer', ...SUITE, ...OPTED_IN]
     const { output } = await project.lab([...args, '--transport', transport], { LAB_RUNTIME: '' })
-    expect(rowOf(output, 'loop'), output).toBe('1/1 1/1 1/1 1/1 1/1 0')
+    expect(rowOf(output, 'loop'), output).toBe('2/2 2/2 2/2 2/2 2/2 0')
   })
 })

@@ -48,6 +48,7 @@ describeWithEngine('the container runtime', () => {
     // Podman counts a layer's headers too.
     expect(first.installKb).toBeGreaterThan(300)
     expect(first.installKb).toBeLessThan(310)
+    if (engine.name === 'docker') expect(first.installKb).toBe(301)
     expect(progress.join('\n')).toContain('COPY package.json blob')
 
     writeFileSync(join(dir, 'adapter.sh'), 'echo changed')
