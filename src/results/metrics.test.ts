@@ -78,6 +78,14 @@ describe('an attempt’s metrics', () => {
     expect(await digest('Be terse. It is 2026-01-01 in /tmp/lab-a1B2c3/work.')).not.toBe(first)
   })
 
+  it('give one digest whatever the order of the skills, but not of the instructions', async () => {
+    const digest = async (...lines) => (await metrics(makeTrace({ system: lines.join('\n') }))).first_request.sha256
+    const [bake, cook] = ['<skill>bake</skill>', '<skill>cook</skill>']
+    const first = await digest('Read.', 'Write.', bake, cook)
+    expect(await digest('Read.', 'Write.', cook, bake)).toBe(first)
+    expect(await digest('Write.', 'Read.', bake, cook)).not.toBe(first)
+  })
+
   it('are the same for a trace that is big enough to be read on the pool', async () => {
     const trace = makeTrace({ system: 'x '.repeat(400_000) })
     expect(await metrics(trace)).toMatchObject({ tokens: { total: 1000 }, orchestration: { tool_calls: 1 } })

@@ -3,6 +3,7 @@ import type { ToolCall } from '../scenario/types.ts'
 import { foldVolatile } from '../trace/fold-volatile.ts'
 import { bySeq, isModelCall, type Trace } from '../trace/read.ts'
 import type { LatencyRow, RequestRow, UsageRow } from '../trace/rows.ts'
+import { sortListings } from '../trace/sort-listings.ts'
 import type { ChatRequest } from '../wire/chat.ts'
 import { type Pricing, priceCall } from './prices.ts'
 import type { Cost, Spend, TraceMetrics } from './schema.ts'
@@ -110,6 +111,8 @@ function spendOf(request: RequestRow, usage?: UsageRow, latency?: LatencyRow, pr
 
 /** Covers what the model is given, without the fields that only identify a session. */
 function digest({ user, metadata, prompt_cache_key, safety_identifier, ...given }: ChatRequest): string {
-  const folded = JSON.stringify(given, (_, value) => (typeof value === 'string' ? foldVolatile(value) : value))
+  const folded = JSON.stringify(given, (key, value) =>
+    sortListings(key, typeof value === 'string' ? foldVolatile(value) : value),
+  )
   return createHash('sha256').update(folded).digest('hex')
 }

@@ -1,3 +1,4 @@
+import { sortListings } from '../../trace/sort-listings.ts'
 import { type ChatMessage, type ChatRequest, textOf } from '../../wire/chat.ts'
 import { hashOf, hashOfLines, type Line, type LineReader } from './lines.ts'
 import type { Question } from './recording.ts'
@@ -29,7 +30,7 @@ export function askedIn(request: ChatRequest, kind: Question['kind'], read: Line
   const lastReply = replies.at(-1) ?? 0
   const tools = (request.tools ?? []).map(({ function: { name, description = '', parameters = {} } }) => ({
     name,
-    lines: read(`${description}\n${JSON.stringify(parameters)}`),
+    lines: read(`${sortListings('description', description)}\n${JSON.stringify(parameters, sortListings)}`),
   }))
   return {
     question: {

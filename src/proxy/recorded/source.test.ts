@@ -152,6 +152,17 @@ describe('stays with the recording', () => {
     expect(again.notes).toEqual(['A side call that is not in the recording was given a placeholder.'])
   })
 
+  it('when a tool lists the same names in another order, and notes other names', async () => {
+    const offering = (...names) => {
+      const description = `Loads one of ${names.map((name) => `'${name}'`).join(', ')}.`
+      const parameters = { type: 'object', properties: { name: { enum: names } } }
+      return doing({ tools: [tool('bash'), { type: 'function', function: { name: 'load', description, parameters } }] })
+    }
+    const { replies, replay } = await record(THREE_TURNS, offering('bake', 'cook'))
+    expect(await replay(offering('cook', 'bake'))).toMatchObject({ replies, halt: undefined, notes: [] })
+    expect((await replay(offering('cook', 'fry'))).notes).toEqual(['These tools are not as recorded: load.'])
+  })
+
   it('and notes a change to the instructions', async () => {
     const { replies, replay } = await record(THREE_TURNS)
     const again = await replay(doing({ system: 'Be brief.', tools: [tool('bash', 'New.'), tool('grep')] }))
