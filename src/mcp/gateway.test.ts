@@ -5,6 +5,7 @@ import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { expect, it, onTestFinished, vi } from 'vitest'
 import { tempTree } from '../scenario/testing/temp-tree.ts'
+import { startFakeUpstream } from '../testing/fake-upstream.ts'
 import { readMcpRows } from './findings.ts'
 import { openGateway } from './gateway.ts'
 import { EVERYTHING, serveEverything, tinyServer } from './testing/everything.ts'
@@ -110,6 +111,15 @@ it.each([
 it('says why an HTTP server refused', async () => {
   await using web = await serveEverything(SECRET)
   await expect(open({ web: { ...web.address, headers: {} } })).rejects.toThrow(/"web" did not start.*401.*Who are you/)
+})
+
+it('keeps a server’s headers from another origin that it redirects to', async () => {
+  await using other = await startFakeUpstream()
+  await using web = await startFakeUpstream(() => Response.redirect(other.url, 307))
+  const address = { type: 'http', url: web.url, headers: { 'X-Api-Key': SECRET } }
+  await expect(open({ web: address })).rejects.toThrow(/"web" did not start.*307/)
+  expect(web.requests[0].headers['x-api-key']).toBe(SECRET)
+  expect(other.requests).toEqual([])
 })
 
 it('blames an HTTP server that has gone', async () => {
