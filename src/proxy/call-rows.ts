@@ -12,6 +12,7 @@ export interface CallEnd {
   usage?: Usage
   broken?: string
   quota?: string
+  rejected?: LatencyRow['rejected']
   cancelled?: boolean
 }
 
@@ -43,6 +44,7 @@ export function latencyRow({ seq, ts }: Exchange, path: string, tries: Tries, en
     total_ms: since(end.endedAt),
     retry_after_s: tries.retryAfterS,
     cancelled: end.cancelled || undefined,
+    rejected: end.rejected,
     ...(tries.retried.length && { wait_ms: rounded(tries.waitMs), retried: tries.retried }),
     ...(end.broken && { stream_err: true, stream_err_msg: end.broken }),
     ...(end.quota && { quota_err: true, quota_err_msg: end.quota }),

@@ -121,6 +121,8 @@ export class ModelCall {
     if (isFault) {
       this.#end.broken = given.message
       this.#session.replyBroke(given.message)
+    } else if (verdict.action === 'pass') {
+      this.#end.rejected = { status: verdict.failure.status, error: { ...given.upstream, message: given.message } }
     }
     if (relay.firstTokenAt === undefined) this.#charge = this.#end.usage
     const failure = isFault ? verdict.failure : this.#follow(verdict)

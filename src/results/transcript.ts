@@ -96,5 +96,10 @@ function contentOf(content: ChatMessage['content']): string {
 
 function whyNoReply(latency: LatencyRow | undefined): string {
   if (!latency || latency.cancelled) return 'The call was ended before its reply.'
-  return latency.stream_err_msg ?? latency.quota_err_msg ?? `The call failed with status ${latency.status}.`
+  return (
+    latency.stream_err_msg ??
+    latency.quota_err_msg ??
+    latency.rejected?.error.message ??
+    `The call failed with status ${latency.status}.`
+  )
 }

@@ -60,6 +60,8 @@ export interface LatencyRow extends Row {
   stream_err_msg?: string
   quota_err?: boolean
   quota_err_msg?: string
+  /** The source answered 200, and then refused the request in the body. The status is the one that stands for it. */
+  rejected?: { status: number; error: { message: string } }
   /** The agent hung up, or was stopped, before the reply ended. */
   cancelled?: boolean
 }

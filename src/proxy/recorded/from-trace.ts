@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { LabError } from '../../errors.ts'
 import { readText } from '../../text.ts'
 import { bySeq, PROMPTS_FILE, readTrace } from '../../trace/read.ts'
-import type { ReplyRow, UsageRow } from '../../trace/rows.ts'
+import type { LatencyRow, ReplyRow, UsageRow } from '../../trace/rows.ts'
 import { excerptOf, hidden, shortened } from './excerpt.ts'
 import { type Line, lineReader, linesOf } from './lines.ts'
 import { askedIn } from './question.ts'
@@ -25,10 +25,9 @@ export async function callsOfTrace(dir: string): Promise<RecordedCall[]> {
   for (const { seq, kind, body, unadapted } of trace.requests) {
     const request = unadapted ?? body
     if (!request || (kind !== 'turn' && kind !== 'side')) continue
-    const [row, { status = 0, cancelled = false } = {}] = [replies.get(seq), latency.get(seq)]
-    const rejection = !row && status >= 400 && !cancelled
-    if (!row && !rejection) continue
-    const reply = row ? replyOf(row, dir) : { status, error: await readText(join(dir, `resp-${seq}.txt`)) }
+    const row = replies.get(seq)
+    const reply = row ? replyOf(row, dir) : await rejectionOf(latency.get(seq), dir)
+    if (!reply) continue
     const { question, news, tools, lines } = askedIn(request, kind, read)
     const opens = kind === 'turn' && !calls.some(({ call }) => call.tools && call.thread === question.thread)
     const shown = kind === 'turn' ? excerptOf(news, userLine).join('\n') : ''
@@ -45,6 +44,13 @@ function replyOf(
   if (cut) throw new LabError('BAD_TRACE', `Reply ${seq} in ${dir} is too long for a recording. Choose another run.`)
   const calls = tool_calls.map(({ id, function: called }) => ({ id, ...called }))
   return { text: text || undefined, reasoning, calls: calls.length > 0 ? calls : undefined, finish: finish_reason }
+}
+
+async function rejectionOf(row: LatencyRow | undefined, dir: string): Promise<RecordedCall['reply'] | undefined> {
+  if (!row || row.cancelled) return undefined
+  const { seq, status, rejected } = row
+  if (rejected) return { status: rejected.status, error: JSON.stringify({ error: rejected.error }) }
+  return status >= 400 ? { status, error: await readText(join(dir, `resp-${seq}.txt`)) } : undefined
 }
 
 function usageOf(row: UsageRow | undefined): RecordedCall['usage'] {

@@ -173,8 +173,13 @@ describe('stays with the recording', () => {
     ])
   })
 
-  it('with a rejection as it was, and without a reply that broke off', async () => {
-    const tooLong = Response.json({ error: { message: 'The prompt is too long.' } }, { status: 400 })
+  const error = { message: 'The prompt is too long.' }
+  it.each([
+    ['a 400', Response.json({ error }, { status: 400 })],
+    ['the body of a 200', Response.json({ error })],
+    ['a stream', sse({ error })],
+    ['a stream that had begun', sse(chunk({ role: 'assistant' }), { error: { ...error, code: 400 } })],
+  ])('with a rejection that came in %s, and without a reply that broke off', async (_, tooLong) => {
     const thrice = async (post) => [await converse(post), await converse(post), await converse(post)].flat()
     const { replay } = await record([sse(chunk({ content: 'Hal' })), tooLong, { text: 'Short.' }], thrice)
     const { replies } = await replay(async (post) => [await converse(post), await converse(post)].flat())
