@@ -1,5 +1,5 @@
 import { sortListings } from '../../trace/sort-listings.ts'
-import { type ChatMessage, type ChatRequest, textOf } from '../../wire/chat.ts'
+import { type ChatMessage, type ChatRequest, type ChatTool, textOf } from '../../wire/chat.ts'
 import { hashOf, hashOfLines, type Line, type LineReader } from './lines.ts'
 import type { Question } from './recording.ts'
 
@@ -28,9 +28,10 @@ export function askedIn(request: ChatRequest, kind: Question['kind'], read: Line
     messages.slice(from, to).filter(({ role }) => role === 'user' || role === 'tool')
   const hash = (some: Message[]): string => hashOfLines(some.flatMap(({ lines }) => lines))
   const lastReply = replies.at(-1) ?? 0
-  const tools = (request.tools ?? []).map(({ function: { name, description = '', parameters = {} } }) => ({
+  const offered: ChatTool[] = JSON.parse(JSON.stringify(request.tools ?? [], sortListings))
+  const tools = offered.map(({ function: { name, description = '', parameters = {} } }) => ({
     name,
-    lines: read(`${sortListings('description', description)}\n${JSON.stringify(parameters, sortListings)}`),
+    lines: read(`${description}\n${JSON.stringify(parameters)}`),
   }))
   return {
     question: {
