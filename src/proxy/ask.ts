@@ -44,7 +44,9 @@ export async function ask(
     const failure = failureOf(status, parseJson(response) ?? response, headers)
     const retry = { seq, ts: new Date().toISOString(), status, response }
     // A rate limit often speaks of token caps, but it passes, and a change would last.
-    const adapted = status === 429 ? undefined : adapt(session, tries.request, failure.message)
+    // A recording holds only the rejections that reached the agent.
+    const asItIs = status === 429 || options.source.kind === 'recorded'
+    const adapted = asItIs ? undefined : adapt(session, tries.request, failure.message)
     if (adapted) {
       recorder.row('retries', { ...retry, ...adapted })
       tries.request = adapted.body
