@@ -71,6 +71,18 @@ describe('an attempt’s metrics', () => {
     })
   })
 
+  it('count a rejection inside a 200 like any other', async () => {
+    const rejected = (status, more) => {
+      const trace = makeTrace()
+      trace.usage[1] = { seq: 2, status, quality: 'unknown' }
+      Object.assign(trace.latency[1], { status, ...more })
+      return metrics(trace)
+    }
+    const inside = await rejected(200, { rejected: { status: 400, error: { message: 'Too long.' } } })
+    expect(inside).toMatchObject({ tokens_quality: 'reported', latency_ms: { calls: 1 } })
+    expect(inside).toEqual(await rejected(400))
+  })
+
   it('give equal first requests one digest, whatever their date and folder', async () => {
     const digest = async (system) => (await metrics(makeTrace({ system }))).first_request.sha256
     const first = await digest('Be brief. It is 2026-01-01 in /tmp/lab-a1B2c3/work.')

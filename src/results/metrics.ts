@@ -72,7 +72,7 @@ function spendOf(request: RequestRow, usage?: UsageRow, latency?: LatencyRow, pr
   const none = sumSpend([])
   const metered = usage?.quality === 'unknown' ? undefined : usage
   // A call that the provider refused used nothing. Any other without usage may have been billed.
-  const refused = usage !== undefined && usage.status >= 400 && !latency?.cancelled
+  const refused = usage !== undefined && (latency?.rejected ?? usage).status >= 400 && !latency?.cancelled
   const hits = [...(latency?.retried ?? []), latency?.quota_err ? 429 : latency?.status].filter((code) => code === 429)
   return {
     ...none,
@@ -91,14 +91,15 @@ function spendOf(request: RequestRow, usage?: UsageRow, latency?: LatencyRow, pr
       cost_usd: metered.cost_usd,
     }),
     tokens_quality: usage?.quality === 'estimated' ? 'estimated' : metered || refused ? 'reported' : 'partial',
-    ...(latency?.status === 200 && {
-      latency_ms: {
-        avg_ttfb: latency.ttfb_ms,
-        avg_total: latency.total_ms,
-        sum_total: Math.round(latency.total_ms),
-        calls: 1,
-      },
-    }),
+    ...(latency?.status === 200 &&
+      !latency.rejected && {
+        latency_ms: {
+          avg_ttfb: latency.ttfb_ms,
+          avg_total: latency.total_ms,
+          sum_total: Math.round(latency.total_ms),
+          calls: 1,
+        },
+      }),
     orchestration: { ...none.orchestration, model_calls: 1, turns: Number(request.kind === 'turn') },
     rate_limit: {
       hits: hits.length,
