@@ -8,7 +8,7 @@ import { type Figure, median } from './figure.ts'
 import { bodyOf, call, type Timing } from './proxy/client.ts'
 import type { Order } from './proxy/upstream.ts'
 
-interface Server extends Disposable {
+interface Server extends AsyncDisposable {
   origin: string
   child: ChildProcess
 }
@@ -19,8 +19,8 @@ type Servers = Record<'upstream' | 'proxy', Server>
 export async function run(): Promise<Figure[]> {
   const traceDir = await mkdtemp(join(tmpdir(), 'agent-lab-bench-'))
   try {
-    using upstream = await start('upstream')
-    using proxy = await start('server', upstream.origin, traceDir)
+    await using upstream = await start('upstream')
+    await using proxy = await start('server', upstream.origin, traceDir)
     const servers = { upstream, proxy }
     const whole = await compare(servers, { chunks: 200, chars: 5 }, 'totalMs', 200)
     const first = await compare(servers, { chunks: 2, chars: 5, pauseMs: 50 }, 'firstMs', 10)
@@ -42,7 +42,10 @@ async function start(name: string, ...args: string[]): Promise<Server> {
   const execArgv = [...process.execArgv, '--expose-gc']
   const child = fork(new URL(`./proxy/${name}.ts`, import.meta.url), args, { execArgv })
   const [origin] = await once(child, 'message')
-  return { origin, child, [Symbol.dispose]: () => void child.kill() }
+  const stop = async (): Promise<void> => {
+    if (child.kill()) await once(child, 'exit')
+  }
+  return { origin, child, [Symbol.asyncDispose]: stop }
 }
 
 type Measured = Pick<Figure, 'ratio' | 'detail'>

@@ -9,8 +9,8 @@ const KEY = 'sk-shard-test-0123456789'
 const cleanUps = []
 const project = (files = { ...mixedSweep(), ...idleVariant() }) =>
   tempProject(files, { cleanUp: (work) => cleanUps.push(work) })
-afterAll(() => {
-  for (const cleanUp of cleanUps) cleanUp()
+afterAll(async () => {
+  for (const cleanUp of cleanUps) await cleanUp()
 })
 
 /** Only times may differ between two runs. */

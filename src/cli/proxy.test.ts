@@ -18,15 +18,19 @@ import { readTrace } from '../trace/read.ts'
 let dir: string
 beforeEach(() => {
   dir = mkdtempSync(join(tmpdir(), 'lab-proxy-command-'))
-  return () => rmSync(dir, { recursive: true })
+  // Unlike a returned function, this runs after the test's own clean-ups, when the proxy no longer writes here.
+  onTestFinished(() => rmSync(dir, { recursive: true }))
 })
 
 function run(env, ...args) {
   const tsx = join(packageRoot, 'node_modules/tsx/dist/loader.mjs')
   const argv = ['--import', tsx, join(packageRoot, 'src/cli/main.ts'), 'proxy', '--port=0', '--trace=trace', ...args]
   const child = spawn(process.execPath, argv, { cwd: dir, env: { HOME: dir, ...env } })
-  onTestFinished(() => void child.kill('SIGKILL'))
   const ended = Promise.all([once(child, 'exit'), readAll(child.stderr)]).then(([[code], stderr]) => ({ code, stderr }))
+  onTestFinished(async () => {
+    child.kill('SIGKILL')
+    await ended
+  })
   return { child, ended }
 }
 

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import {
   existsSync,
   mkdirSync,
@@ -52,8 +53,11 @@ export function tempProject(
 ) {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), prefix)))
   const children = new Set()
-  cleanUp(() => {
-    for (const child of children) process.kill(-child.pid, 'SIGKILL')
+  cleanUp(async () => {
+    for (const child of children) {
+      process.kill(-child.pid, 'SIGKILL')
+      await once(child, 'exit')
+    }
     rmSync(dir, { recursive: true, force: true, maxRetries: 5 })
   })
   mkdirSync(join(dir, 'node_modules'))
