@@ -6,12 +6,7 @@ import { tempProject } from '../src/testing/temp-project.ts'
 import { idleVariant, mixedModel, mixedSweep, modelEnv } from './testing/mixed-sweep.ts'
 
 const KEY = 'sk-shard-test-0123456789'
-const cleanUps = []
-const project = (files = { ...mixedSweep(), ...idleVariant() }) =>
-  tempProject(files, { cleanUp: (work) => cleanUps.push(work) })
-afterAll(async () => {
-  for (const cleanUp of cleanUps) await cleanUp()
-})
+const project = () => tempProject({ ...mixedSweep(), ...idleVariant() }, { cleanUp: afterAll })
 
 /** Only times may differ between two runs. */
 const tablesIn = (output) =>
@@ -54,7 +49,7 @@ describe('three shards in separate folders', () => {
 
   /** At another depth, as the path of the lab's file then differs from the one in the blobs. */
   const merge = (from) => {
-    const merged = project({ 'deeper/vitest.config.ts': whole.read('vitest.config.ts') })
+    const merged = tempProject({ 'deeper/vitest.config.ts': whole.read('vitest.config.ts') })
     for (const { dir } of from) cpSync(join(dir, 'blobs'), join(merged.dir, 'blobs'), { recursive: true })
     return merged
       .vitest(['run', '--root=deeper', '--merge-reports=blobs', ...asJson])
@@ -85,7 +80,7 @@ describe('three shards in separate folders', () => {
   })
 
   it('merge by data folders, copied together or named one by one', async () => {
-    const merged = project({ 'vitest.config.ts': null })
+    const merged = tempProject({ 'vitest.config.ts': null })
     const folders = shards.map(({ dir }) => join(dir, '.lab'))
     for (const folder of folders) cpSync(folder, join(merged.dir, '.lab'), { recursive: true })
     const runs = await Promise.all([
