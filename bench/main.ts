@@ -1,4 +1,4 @@
-import { suggest } from '../src/suggest.ts'
+import { suggest } from '../src/util/suggest.ts'
 import type { Figure } from './figure.ts'
 
 const BENCHMARKS = ['proxy', 'report', 'container', 'schedule', 'startup', 'scale']

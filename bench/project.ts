@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, readFile, rm, symlink, writeFile } from 'node:fs/promis
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
-import { packageRoot } from '../src/package-root.ts'
+import { packageRoot } from '../src/util/package-root.ts'
 import { elapsedMs } from './figure.ts'
 
 const VITEST = join(packageRoot, 'node_modules/vitest/vitest.mjs')

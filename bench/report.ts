@@ -3,9 +3,9 @@ import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
-import { packageRoot } from '../src/package-root.ts'
 import { writeResult } from '../src/results/store.ts'
 import { makeResult } from '../src/testing/results.ts'
+import { packageRoot } from '../src/util/package-root.ts'
 import { elapsedMs, type Figure, median } from './figure.ts'
 
 const SIZES = [10, 1000, 10_000]

@@ -1,4 +1,4 @@
-import { packageRoot } from '../src/package-root.ts'
+import { packageRoot } from '../src/util/package-root.ts'
 import { type Figure, median } from './figure.ts'
 import { benchProject } from './project.ts'
 

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { describe, expect, it } from 'vitest'
-import { packageRoot } from '../src/package-root.ts'
 import { describeWithEngine } from '../src/testing/engine.ts'
 import { tempProject } from '../src/testing/temp-project.ts'
+import { packageRoot } from '../src/util/package-root.ts'
 import { loopAgent, shellTool } from './testing/stand-ins.ts'
 
 const SLOW = { timeout: 900_000 }

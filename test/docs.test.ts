@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, it } from 'vitest'
-import { packageRoot } from '../src/package-root.ts'
 import { FAULT_TABLE } from '../src/run/fault-table.ts'
 import { settingsSchema } from '../src/settings/schema.ts'
 import { variableOf } from '../src/settings/settings.ts'
+import { packageRoot } from '../src/util/package-root.ts'
 
 const read = (page) => readFileSync(join(packageRoot, page), 'utf8')
 const rowsOf = (text) =>

@@ -2,11 +2,11 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { seeded } from '../scenarios/_shared/random.ts'
-import { packageRoot } from '../src/package-root.ts'
 import { readResults } from '../src/results/store.ts'
 import { stepsOf } from '../src/scenario/script.ts'
 import { describeWithEngine } from '../src/testing/engine.ts'
 import { tempProject } from '../src/testing/temp-project.ts'
+import { packageRoot } from '../src/util/package-root.ts'
 import { verdicts } from './testing/stand-ins.ts'
 
 const read = (...path: string[]) => readFileSync(join(packageRoot, ...path), 'utf8')

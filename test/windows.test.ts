@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { expect, it } from 'vitest'
-import { packageRoot } from '../src/package-root.ts'
 import { tempProject } from '../src/testing/temp-project.ts'
+import { packageRoot } from '../src/util/package-root.ts'
 import { loopAgent, scenario, verdicts } from './testing/stand-ins.ts'
 
 const crlf = (text: string) => text.replaceAll('\n', '\r\n')

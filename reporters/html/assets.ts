@@ -1,8 +1,8 @@
 import { extname } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { once } from '../../src/memoize.ts'
-import { packageRoot } from '../../src/package-root.ts'
-import { readText } from '../../src/text.ts'
+import { once } from '../../src/util/memoize.ts'
+import { packageRoot } from '../../src/util/package-root.ts'
+import { readText } from '../../src/util/text.ts'
 
 const SHEETS = ['theme', 'layout', 'tables', 'charts', 'attempt']
 

@@ -1,4 +1,4 @@
-import { memoize } from '../../src/memoize.ts'
+import { memoize } from '../../src/util/memoize.ts'
 import type { SplitBody } from './model.ts'
 import { Shared } from './pack.ts'
 

@@ -1,10 +1,10 @@
 import { Command } from 'commander'
 import { formatKilobytes } from '../../reporters/format.ts'
-import { messageOf } from '../errors.ts'
-import { inParallel } from '../in-parallel.ts'
 import { plainText } from '../results/plain-text.ts'
 import type { Sweep } from '../run/sweep.ts'
 import type { Tool } from '../tool/tool.ts'
+import { messageOf } from '../util/errors.ts'
+import { inParallel } from '../util/in-parallel.ts'
 import { printListing, printProgress } from './print.ts'
 import { type SettingFlags, settingFlags, withSettings } from './setting-options.ts'
 

@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander'
-import { LabError } from '../errors.ts'
 import type { Comparison, GateChoices } from '../results/gate/gate.ts'
 import { MEASURES, type Measure } from '../results/gate/measures.ts'
+import { LabError } from '../util/errors.ts'
 import { DEFAULT_BASELINE, type ResultFlags, withResultOptions } from './result-options.ts'
 
 interface Flags extends ResultFlags {

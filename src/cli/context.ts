@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { LabError, messageOf } from '../errors.ts'
-import { once } from '../memoize.ts'
 import type { LabOptions } from '../settings/options.ts'
 import { loadSettings, type Settings, type SettingsInput } from '../settings/settings.ts'
+import { LabError, messageOf } from '../util/errors.ts'
+import { once } from '../util/memoize.ts'
 import { PLUGIN_NAME } from '../vitest/provided.ts'
 
 const CONFIG_FILES = ['vitest', 'vite'].flatMap((name) =>

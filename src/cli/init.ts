@@ -3,9 +3,9 @@ import { mkdir, writeFile } from 'node:fs/promises'
 import { createRequire } from 'node:module'
 import { dirname, join, resolve } from 'node:path'
 import { Command } from 'commander'
-import { codeOf, LabError } from '../errors.ts'
 import { plainText } from '../results/plain-text.ts'
-import { readText } from '../text.ts'
+import { codeOf, LabError } from '../util/errors.ts'
+import { readText } from '../util/text.ts'
 import { CONFIG, IGNORED, packageJson, SCENARIO_DIR, SCENARIO_FILES, TSCONFIG } from './init/files.ts'
 
 export const command: Command = new Command('init')

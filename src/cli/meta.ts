@@ -1,6 +1,6 @@
 import { Command } from 'commander'
 import { formatKilobytes, UNKNOWN } from '../../reporters/format.ts'
-import { inParallel } from '../in-parallel.ts'
+import { inParallel } from '../util/in-parallel.ts'
 import { printListing } from './print.ts'
 import { type SettingFlags, settingFlags, withSettings } from './setting-options.ts'
 

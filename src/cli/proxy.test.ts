@@ -9,11 +9,11 @@ import { createInterface } from 'node:readline'
 import { text as readAll } from 'node:stream/consumers'
 import { createServer as createTlsServer } from 'node:tls'
 import { beforeEach, expect, it, onTestFinished } from 'vitest'
-import { packageRoot } from '../package-root.ts'
 import { askThrough, MODES, sdks } from '../proxy/testing/clients.ts'
 import { failure } from '../proxy/testing/rig.ts'
 import { startFakeUpstream } from '../testing/fake-upstream.ts'
 import { readTrace } from '../trace/read.ts'
+import { packageRoot } from '../util/package-root.ts'
 
 let dir: string
 beforeEach(() => {

@@ -2,8 +2,8 @@ import { once } from 'node:events'
 import { mkdir, readdir } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import { Command, InvalidArgumentError } from 'commander'
-import { LabError, messageOf } from '../errors.ts'
 import type { Halt } from '../proxy/types.ts'
+import { LabError, messageOf } from '../util/errors.ts'
 import { cliSettings } from './context.ts'
 
 export const command: Command = new Command('proxy')

@@ -1,5 +1,5 @@
 import { Command } from 'commander'
-import { LabError } from '../errors.ts'
+import { LabError } from '../util/errors.ts'
 import { type ResultFlags, withResultOptions } from './result-options.ts'
 
 export const command: Command = withResultOptions(

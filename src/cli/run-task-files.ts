@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander'
-import type { TaskFilter } from '../task-file/select.ts'
+import type { TaskFilter } from '../formats/ot-bench/select.ts'
 import type { LabRequest } from './run-lab.ts'
 
 export interface TaskFlags extends TaskFilter {

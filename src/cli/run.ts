@@ -1,5 +1,5 @@
 import { Command } from 'commander'
-import { LabError } from '../errors.ts'
+import { LabError } from '../util/errors.ts'
 import type { LabRun } from './run-lab.ts'
 import { givenTaskFlag, runTaskFiles, type TaskFlags, taskFileOptions } from './run-task-files.ts'
 import { type SettingFlags, settingFlags, withSettings } from './setting-options.ts'

@@ -1,8 +1,8 @@
-import { codeOf, LabError } from '../errors.ts'
-import { packageRoot } from '../package-root.ts'
 import { discoverScenarios } from '../scenario/discover.ts'
 import type { Settings } from '../settings/settings.ts'
-import { suggest } from '../suggest.ts'
+import { codeOf, LabError } from '../util/errors.ts'
+import { packageRoot } from '../util/package-root.ts'
+import { suggest } from '../util/suggest.ts'
 
 /** A scenario's id is known without running its module. */
 async function idsOf(settings: Settings): Promise<string[]> {

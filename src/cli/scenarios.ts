@@ -17,7 +17,7 @@ export const command: Command = withSettings(
   ['root', 'suite'],
 ).action(async (options: Flags) => {
   const { cliSettings } = await import('./context.ts')
-  const { packageRoot } = await import('../package-root.ts')
+  const { packageRoot } = await import('../util/package-root.ts')
   const { resolveScenarios } = await import('./scenario-names.ts')
 
   const own = await cliSettings(settingFlags(options))

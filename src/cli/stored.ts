@@ -1,9 +1,9 @@
 import { resolve } from 'node:path'
-import { LabError } from '../errors.ts'
 import { groupBy } from '../results/collections.ts'
 import { plainLine } from '../results/plain-text.ts'
 import { readResults, type StoredResults, stillUnfinished, storedSuites } from '../results/store.ts'
-import { suggest } from '../suggest.ts'
+import { LabError } from '../util/errors.ts'
+import { suggest } from '../util/suggest.ts'
 import { cliSettings } from './context.ts'
 import type { ResultFlags } from './result-options.ts'
 

@@ -1,7 +1,7 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js'
 import { type CallToolResult, ErrorCode, McpError, type Tool } from '@modelcontextprotocol/sdk/types.js'
-import { messageOf } from '../errors.ts'
+import { messageOf } from '../util/errors.ts'
 
 export const IDENTITY = { name: 'agent-lab', version: '1' }
 const MAX_PAGES = 1000

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process'
 import type { Readable, Writable } from 'node:stream'
 import { setTimeout as delay } from 'node:timers/promises'
 import { getDefaultEnvironment } from '@modelcontextprotocol/sdk/client/stdio.js'
-import { decodeText } from '../text.ts'
+import { decodeText } from '../util/text.ts'
 import type { ServerAddress } from './types.ts'
 
 const STDERR_BYTES = 64 * 1024

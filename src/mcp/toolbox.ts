@@ -1,8 +1,8 @@
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js'
 import { CallToolResultSchema, type Tool } from '@modelcontextprotocol/sdk/types.js'
-import { messageOf } from '../errors.ts'
-import { suggest } from '../suggest.ts'
+import { messageOf } from '../util/errors.ts'
+import { suggest } from '../util/suggest.ts'
 import { allPages, listTools, newClient, resultText, untilAborted } from './client.ts'
 import { uniqueNames } from './names.ts'
 

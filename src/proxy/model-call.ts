@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
-import { messageOf } from '../errors.ts'
 import type { ReplyRow } from '../trace/rows.ts'
+import { messageOf } from '../util/errors.ts'
 import type { Usage } from '../wire/chat.ts'
 import type { Failure, ReplyWriter } from '../wire/dialect.ts'
 import { toolCall } from '../wire/shared/custom-tool.ts'

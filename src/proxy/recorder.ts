@@ -1,7 +1,7 @@
 import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { messageOf } from '../errors.ts'
 import type { ExchangeRow, LatencyRow, ReplyRow, RequestRow, RetryRow, UsageRow } from '../trace/rows.ts'
+import { messageOf } from '../util/errors.ts'
 import { Scrubber } from './scrub.ts'
 import type { Halt } from './types.ts'
 

@@ -1,5 +1,5 @@
 import { StringDecoder } from 'node:string_decoder'
-import { messageOf } from '../errors.ts'
+import { messageOf } from '../util/errors.ts'
 import type { Delta, ReplyWriter } from '../wire/dialect.ts'
 import { type Fields, fieldsOf } from '../wire/json.ts'
 import { choiceOf, ReplyReader } from '../wire/reply/reply-reader.ts'

@@ -1,6 +1,6 @@
-import { messageOf } from '../errors.ts'
-import { offload } from '../offload.ts'
 import type { RequestRow } from '../trace/rows.ts'
+import { messageOf } from '../util/errors.ts'
+import { offload } from '../util/offload.ts'
 import type { Failure } from '../wire/dialect.ts'
 import { type Route, routeOf } from '../wire/route.ts'
 import { RequestError } from '../wire/shared/request-error.ts'

@@ -1,7 +1,7 @@
 import { pipeline, type Readable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Dispatcher } from 'undici'
-import { codeOf, messageOf } from '../errors.ts'
+import { codeOf, messageOf } from '../util/errors.ts'
 import { decompressorFor } from './compression.ts'
 import { HaltError } from './halt-error.ts'
 import type { ModelReply, ModelSource } from './types.ts'

@@ -1,5 +1,5 @@
-import { LabError } from '../errors.ts'
 import { readTrace } from '../trace/read.ts'
+import { LabError } from '../util/errors.ts'
 import { traceDirOf } from './layout.ts'
 import type { AttemptRecord } from './schema.ts'
 import type { StoredResult } from './store.ts'

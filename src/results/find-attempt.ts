@@ -1,5 +1,5 @@
-import { LabError } from '../errors.ts'
-import { suggest } from '../suggest.ts'
+import { LabError } from '../util/errors.ts'
+import { suggest } from '../util/suggest.ts'
 import { distinct } from './collections.ts'
 import { conditionsKey, latestRuns, newestFirst } from './latest.ts'
 import { plainLine } from './plain-text.ts'

@@ -1,5 +1,5 @@
 import type { ModelPrice, PriceCalculation } from '@pydantic/genai-prices'
-import { LabError } from '../errors.ts'
+import { LabError } from '../util/errors.ts'
 import type { Usage } from '../wire/chat.ts'
 import type { Cost, Rates } from './schema.ts'
 

@@ -1,5 +1,5 @@
 import type { z } from 'zod'
-import { messageOf } from '../errors.ts'
+import { messageOf } from '../util/errors.ts'
 
 /** Parses a JSON file that has a `schema_version`. The error's message says what is wrong, to follow the file's name. */
 export function parseVersioned<Schema extends z.ZodType>(

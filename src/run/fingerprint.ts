@@ -3,11 +3,11 @@ import { readFileSync } from 'node:fs'
 import { readdir, stat } from 'node:fs/promises'
 import { dirname, join, relative } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { digest } from '../digest.ts'
-import { filesBelow } from '../folder.ts'
-import { memoize, once } from '../memoize.ts'
 import type { Scenario } from '../scenario/scenario.ts'
 import type { Tool } from '../tool/tool.ts'
+import { digest } from '../util/digest.ts'
+import { filesBelow } from '../util/folder.ts'
+import { memoize, once } from '../util/memoize.ts'
 
 /** Of names and contents alone, so that it is the same in every clone. */
 const digestPath = memoize(async (path: string): Promise<string> => {

@@ -1,9 +1,9 @@
-import { LabError } from '../errors.ts'
-import { memoize, once } from '../memoize.ts'
 import type { AgentToolNames, Script } from '../proxy/scripted/script.ts'
 import type { Budget, ModelSource, ProxyOptions } from '../proxy/types.ts'
 import { costOf, type Pricing, resolvePricing } from '../results/prices.ts'
 import type { Settings } from '../settings/settings.ts'
+import { LabError } from '../util/errors.ts'
+import { memoize, once } from '../util/memoize.ts'
 
 export interface ModelUse {
   /** Default: `LAB_MODEL`. */

@@ -1,8 +1,6 @@
 import { existsSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { glob } from 'tinyglobby'
-import { LabError, messageOf } from '../errors.ts'
-import { once } from '../memoize.ts'
 import { callsOfTrace } from '../proxy/recorded/from-trace.ts'
 import { judgeReplies } from '../proxy/recorded/judge-replies.ts'
 import { RECORDING_VERSION, type Recording, recordingSchema } from '../proxy/recorded/recording.ts'
@@ -11,7 +9,9 @@ import { pairDirOf, suiteDirOf, traceDirOf } from '../results/layout.ts'
 import { type AttemptRecord, type CaseInfo, resultSchema, SCHEMA_VERSION } from '../results/schema.ts'
 import { readResults, type StoredResult } from '../results/store.ts'
 import { parseVersioned } from '../results/versioned.ts'
-import { readText } from '../text.ts'
+import { LabError, messageOf } from '../util/errors.ts'
+import { once } from '../util/memoize.ts'
+import { readText } from '../util/text.ts'
 
 type RecordingKey = Pick<CaseInfo, 'tool' | 'scenario' | 'suite' | 'trial'>
 

@@ -1,6 +1,6 @@
 import { mkdir, realpath } from 'node:fs/promises'
 import { pipeline } from 'node:stream/promises'
-import { LabError } from '../errors.ts'
+import { LabError } from '../util/errors.ts'
 import { execReply, parseReply, portsReply, treeReply } from './replies.ts'
 import { Session, type Transport } from './session.ts'
 import { TREE_LIMITS } from './supervisor/protocol.ts'

@@ -1,5 +1,5 @@
 import type { Readable, Writable } from 'node:stream'
-import { codeOf, LabError, messageOf } from '../errors.ts'
+import { codeOf, LabError, messageOf } from '../util/errors.ts'
 import type { Channel } from './supervisor/channel.ts'
 import { Link } from './supervisor/link.ts'
 import { HEARTBEAT_MS, ProtocolError, type Request } from './supervisor/protocol.ts'

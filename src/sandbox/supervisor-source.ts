@@ -1,8 +1,8 @@
 import { readdir, readFile } from 'node:fs/promises'
 import { dirname, extname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { digest } from '../digest.ts'
-import { writeAtomically } from '../write-atomically.ts'
+import { digest } from '../util/digest.ts'
+import { writeAtomically } from '../util/write-atomically.ts'
 
 const BOOTSTRAP = `
 const [dir, place] = process.argv.slice(1)

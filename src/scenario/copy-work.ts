@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises'
 import { join, relative } from 'node:path'
-import { LabError } from '../errors.ts'
 import type { Sandbox } from '../sandbox/types.ts'
+import { LabError } from '../util/errors.ts'
 import { locate } from './locate.ts'
 
 /**

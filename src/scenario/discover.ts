@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { LabError, messageOf } from '../errors.ts'
-import { type Entry, indexFolder, listFolder } from '../folder.ts'
-import { packageRoot } from '../package-root.ts'
 import type { Settings } from '../settings/settings.ts'
-import { suggest } from '../suggest.ts'
+import { LabError, messageOf } from '../util/errors.ts'
+import { type Entry, indexFolder, listFolder } from '../util/folder.ts'
+import { packageRoot } from '../util/package-root.ts'
+import { suggest } from '../util/suggest.ts'
 import { folderScenario } from './folder-scenario.ts'
 import type { Scenario, ScenarioDefinition } from './scenario.ts'
 
@@ -45,7 +45,7 @@ export async function discoverScenarios(settings: Settings, importModule: Import
 }
 
 export async function loadTaskFiles(paths: readonly string[], settings: Settings): Promise<Scenario[]> {
-  const { loadTaskFile } = await import('../task-file/load.ts')
+  const { loadTaskFile } = await import('../formats/ot-bench/load.ts')
   return (await Promise.all(paths.map((path) => loadTaskFile(path, settings)))).flat()
 }
 

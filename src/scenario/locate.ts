@@ -1,7 +1,7 @@
 import type { Stats } from 'node:fs'
 import { lstat, readlink, stat } from 'node:fs/promises'
 import { isAbsolute, join } from 'node:path'
-import { codeOf } from '../errors.ts'
+import { codeOf } from '../util/errors.ts'
 
 const MAX_LINKS = 40
 const MISSING_CODES = ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG']

@@ -2,8 +2,8 @@ import { isUtf8 } from 'node:buffer'
 import { open, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { glob } from 'tinyglobby'
-import { LabError } from '../errors.ts'
-import { decodeText } from '../text.ts'
+import { LabError } from '../util/errors.ts'
+import { decodeText } from '../util/text.ts'
 
 const isText = (bytes: Buffer): boolean => isUtf8(bytes) && !bytes.includes(0)
 

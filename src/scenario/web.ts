@@ -2,8 +2,8 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { Duplex } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import type { RequestHandler } from 'msw'
-import { LabError, messageOf } from '../errors.ts'
 import type { WebRow } from '../trace/rows.ts'
+import { LabError, messageOf } from '../util/errors.ts'
 import { staticResponse } from './static-files.ts'
 import type { WebHandlers } from './types.ts'
 

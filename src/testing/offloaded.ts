@@ -1,5 +1,5 @@
 import { threadId } from 'node:worker_threads'
-import { LabError } from '../errors.ts'
+import { LabError } from '../util/errors.ts'
 
 export const double = (value: number) => ({ value: value * 2, threadId })
 

@@ -15,9 +15,9 @@ import { dirname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { stripVTControlCharacters } from 'node:util'
 import { onTestFinished } from 'vitest'
-import { filesBelow } from '../folder.ts'
-import { packageRoot } from '../package-root.ts'
 import { readResults } from '../results/store.ts'
+import { filesBelow } from '../util/folder.ts'
+import { packageRoot } from '../util/package-root.ts'
 
 const modules = join(packageRoot, 'node_modules')
 const SECRETS = '.onetool/bench-secrets.yaml'

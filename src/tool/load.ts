@@ -1,7 +1,7 @@
-import { LabError, messageOf } from '../errors.ts'
-import { type Entry, indexFolder } from '../folder.ts'
-import { readText } from '../text.ts'
-import { validate } from '../validate.ts'
+import { LabError, messageOf } from '../util/errors.ts'
+import { type Entry, indexFolder } from '../util/folder.ts'
+import { readText } from '../util/text.ts'
+import { validate } from '../util/validate.ts'
 import { type Manifest, manifestSchema } from './manifest.ts'
 import type { Tool } from './tool.ts'
 

@@ -1,6 +1,6 @@
 import { createReadStream, existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { LabError } from '../errors.ts'
+import { LabError } from '../util/errors.ts'
 import type { LatencyRow, ReplyRow, RequestRow, UsageRow, WebRow } from './rows.ts'
 
 /** The scenario's prompts as they were, to tell them from what an agent adds. */

@@ -2,10 +2,10 @@ import { existsSync, statSync } from 'node:fs'
 import { mkdir, mkdtemp, readFile, rename, rm } from 'node:fs/promises'
 import { basename, dirname, join, relative, resolve, sep } from 'node:path'
 import type { Plugin } from 'vitest/config'
-import { digest } from '../digest.ts'
-import { filesBelow } from '../folder.ts'
-import { once } from '../memoize.ts'
-import { packageRoot } from '../package-root.ts'
+import { digest } from '../util/digest.ts'
+import { filesBelow } from '../util/folder.ts'
+import { once } from '../util/memoize.ts'
+import { packageRoot } from '../util/package-root.ts'
 
 /** The ways into the harness from Vitest's worker. */
 export const ENTRIES: readonly string[] = ['src/index.ts', 'src/vitest/worker.ts']

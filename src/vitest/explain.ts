@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
-import { offload } from '../offload.ts'
 import type { AttemptRecord } from '../results/schema.ts'
+import { offload } from '../util/offload.ts'
 
 export interface ExplainInput {
   attemptDir: string

@@ -1,7 +1,7 @@
 import { inject, type RunnerTask, type RunnerTestCase, type RunnerTestFile } from 'vitest'
-import { once } from '../memoize.ts'
 import type { Case } from '../run/case-info.ts'
 import { Sweep } from '../run/sweep.ts'
+import { once } from '../util/memoize.ts'
 import type { Block } from './plan.ts'
 
 export interface SelectedCase extends Omit<Case, 'attemptsMax'> {

@@ -4,7 +4,7 @@ import { z } from 'zod'
 import { suiteDirOf } from '../results/layout.ts'
 import type { Result } from '../results/schema.ts'
 import type { Settings } from '../settings/settings.ts'
-import { writeAtomically } from '../write-atomically.ts'
+import { writeAtomically } from '../util/write-atomically.ts'
 import type { Block } from './plan.ts'
 
 /** Milliseconds that each pair last took. It only orders cases, so a missing or damaged file counts as empty. */

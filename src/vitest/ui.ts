@@ -1,6 +1,6 @@
 import type { RunnerTask } from 'vitest'
 import type { Reporter, TestModule, TestProject, Vitest } from 'vitest/node'
-import { LabError } from '../errors.ts'
+import { LabError } from '../util/errors.ts'
 
 /** Whether anything in this run can show a test's attachments. A terminal only lists their names. */
 export function showsAttachments({ config }: Vitest): boolean {

@@ -1,5 +1,5 @@
 // All that the matrix and the setup file take from the harness, so that one bundle can stand in for it.
-export { messageOf } from '../errors.ts'
+export { messageOf } from '../util/errors.ts'
 export { registerCase } from './case.ts'
 export { lab } from './lab.ts'
 export { matchers } from './matchers.ts'

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest'
-import { packageRoot } from '../../src/package-root.ts'
+import { packageRoot } from '../../src/util/package-root.ts'
 import { bareProject } from './testing/project.ts'
 
 // That the new project runs and type-checks is for test/package, where the package is installed.

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
-import { packageRoot } from '../../src/package-root.ts'
+import { packageRoot } from '../../src/util/package-root.ts'
 import { loopAgent, verdicts } from '../testing/stand-ins.ts'
 import { nodeBinOf, userFolder } from './testing/folder.ts'
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { packageRoot } from '../../src/package-root.ts'
 import { manifestSchema } from '../../src/tool/manifest.ts'
+import { packageRoot } from '../../src/util/package-root.ts'
 
 const folder = join(packageRoot, 'tools')
 

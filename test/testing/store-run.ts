@@ -4,9 +4,9 @@
 import { cpSync, mkdirSync } from 'node:fs'
 import { homedir, tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { packageRoot } from '../../src/package-root.ts'
 import { startFakeUpstream } from '../../src/testing/fake-upstream.ts'
 import { tempProject } from '../../src/testing/temp-project.ts'
+import { packageRoot } from '../../src/util/package-root.ts'
 import { mixedModel, mixedSweep, modelEnv } from './mixed-sweep.ts'
 
 const [target] = process.argv.slice(2)

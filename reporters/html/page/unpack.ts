@@ -1,4 +1,4 @@
-import { memoize } from '../../../src/memoize.ts'
+import { memoize } from '../../../src/util/memoize.ts'
 import { PACK_MARK } from '../model.ts'
 
 function inflate(id: string): Promise<string> {

@@ -1,5 +1,4 @@
 import { join } from 'node:path'
-import { inParallel } from '../../in-parallel.ts'
 import type { Result } from '../../results/schema.ts'
 import { runDirOf, writeResult } from '../../results/store.ts'
 import { CaseRun } from '../../run/case-run.ts'
@@ -9,6 +8,7 @@ import type { Grader, Scenario } from '../../scenario/scenario.ts'
 import type { Settings } from '../../settings/settings.ts'
 import { discoverTools, selectTools } from '../../tool/discover.ts'
 import type { Tool } from '../../tool/tool.ts'
+import { inParallel } from '../../util/in-parallel.ts'
 import { printProgress } from '../print.ts'
 
 /** Below the data folder, where no report looks. */

@@ -1,8 +1,8 @@
-import { LabError } from '../../errors.ts'
 import { OWNER_LABEL } from '../../sandbox/container/container-spec.ts'
 import type { Engine } from '../../sandbox/container/engine.ts'
 import { leftoverContainers, removeContainer } from '../../sandbox/container/leftovers.ts'
 import { BASE_REPOSITORY, TOOL_REPOSITORY } from '../../sandbox/container/recipe.ts'
+import { LabError } from '../../util/errors.ts'
 import type { Item } from './item.ts'
 
 /** The tags that our builds give. Podman puts `localhost/` or `docker.io/library/` before them. */

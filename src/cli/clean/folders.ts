@@ -1,11 +1,11 @@
 import { readdir, readlink, rm, rmdir } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
-import { codeOf } from '../../errors.ts'
 import { SUITES_FOLDER } from '../../results/layout.ts'
 import { readResults, storedSuites } from '../../results/store.ts'
 import { isGone } from '../../sandbox/owner.ts'
 import { removeTree } from '../../sandbox/supervisor/remove-tree.ts'
+import { codeOf } from '../../util/errors.ts'
 import type { Item } from './item.ts'
 
 /** LAB_CACHE may name a folder that holds other things, so what is ours is told by these names. */

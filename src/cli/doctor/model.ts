@@ -1,9 +1,9 @@
 import { text as readAll } from 'node:stream/consumers'
-import { messageOf } from '../../errors.ts'
 import { failureOf, judge } from '../../proxy/rejection.ts'
 import { scrubText } from '../../proxy/scrub.ts'
 import { upstreamSource } from '../../proxy/upstream.ts'
 import type { ModelSetting, Settings } from '../../settings/settings.ts'
+import { messageOf } from '../../util/errors.ts'
 import { fieldsOf } from '../../wire/json.ts'
 import type { Finding } from './finding.ts'
 

@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module'
-import { packageRoot } from '../../package-root.ts'
+import { packageRoot } from '../../util/package-root.ts'
 
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`
 

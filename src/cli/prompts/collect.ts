@@ -1,10 +1,10 @@
 import { join } from 'node:path'
-import { memoize } from '../../memoize.ts'
 import { traceDirOf } from '../../results/layout.ts'
 import type { StoredResult } from '../../results/store.ts'
 import { foldVolatile } from '../../trace/fold-volatile.ts'
 import { isModelCall, readRows } from '../../trace/read.ts'
 import type { RequestRow } from '../../trace/rows.ts'
+import { memoize } from '../../util/memoize.ts'
 import { type ChatTool, textOf } from '../../wire/chat.ts'
 
 /** Where something was sent. */

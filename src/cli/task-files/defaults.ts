@@ -1,8 +1,8 @@
-import { LabError } from '../../errors.ts'
+import { readSecrets, SECRETS_FILE } from '../../formats/ot-bench/project.ts'
+import type { Task } from '../../formats/ot-bench/types.ts'
 import { distinct } from '../../results/collections.ts'
 import type { Settings } from '../../settings/settings.ts'
-import { readSecrets, SECRETS_FILE } from '../../task-file/project.ts'
-import type { Task } from '../../task-file/types.ts'
+import { LabError } from '../../util/errors.ts'
 import { cliSettings } from '../context.ts'
 import type { TaskInvocation } from '../run-task-files.ts'
 

@@ -1,12 +1,12 @@
 import { join } from 'node:path'
+import { withheldFrom } from '../../formats/ot-bench/rows.ts'
+import type { Task } from '../../formats/ot-bench/types.ts'
 import { groupBy } from '../../results/collections.ts'
 import { traceDirOf } from '../../results/layout.ts'
 import type { Result } from '../../results/schema.ts'
 import { runDirOf, type StoredResult } from '../../results/store.ts'
-import { withheldFrom } from '../../task-file/rows.ts'
-import type { Task } from '../../task-file/types.ts'
-import { readText } from '../../text.ts'
 import { bySeq, isModelCall, readTrace } from '../../trace/read.ts'
+import { readText } from '../../util/text.ts'
 
 export interface ModelCall {
   /** Null when the provider reported no usage. */

@@ -1,11 +1,11 @@
 import { relative } from 'node:path'
 import { cancel, isCancel, log, multiselect, select } from '@clack/prompts'
-import { LabError } from '../../errors.ts'
+import { type Place, projectDir, readFavourites } from '../../formats/ot-bench/project.ts'
+import { readTaskFile } from '../../formats/ot-bench/read-task-file.ts'
+import { findTaskFiles } from '../../formats/ot-bench/select.ts'
+import type { Task } from '../../formats/ot-bench/types.ts'
 import { plainLine } from '../../results/plain-text.ts'
-import { type Place, projectDir, readFavourites } from '../../task-file/project.ts'
-import { readTaskFile } from '../../task-file/read-task-file.ts'
-import { findTaskFiles } from '../../task-file/select.ts'
-import type { Task } from '../../task-file/types.ts'
+import { LabError } from '../../util/errors.ts'
 
 const HINT_CHARS = 100
 

@@ -2,11 +2,11 @@ import { formatCost, formatDuration, formatTokens, plural } from '../../../repor
 import { type Column, type Table, tableOf } from '../../../reporters/section.ts'
 import { renderSections } from '../../../reporters/tables.ts'
 import { renderBlock, renderHeading, renderTranscript } from '../../../reporters/transcript-text.ts'
+import type { Task } from '../../formats/ot-bench/types.ts'
 import { attemptTranscript } from '../../results/attempt-transcript.ts'
 import { groupBy } from '../../results/collections.ts'
 import { modelOf } from '../../run/model.ts'
 import type { Settings } from '../../settings/settings.ts'
-import type { Task } from '../../task-file/types.ts'
 import type { ModelCall, Outcome } from './outcome.ts'
 
 const OUTCOME_COLUMNS: Column<Outcome>[] = [

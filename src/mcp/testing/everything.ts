@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js'
-import { packageRoot } from '../../package-root.ts'
+import { packageRoot } from '../../util/package-root.ts'
 
 const dist = join(packageRoot, 'node_modules/@modelcontextprotocol/server-everything/dist')
 

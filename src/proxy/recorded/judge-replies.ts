@@ -1,9 +1,9 @@
 /** A judge records each question in a folder of its own, and does not ask again once that holds a reply. */
 import { mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { listFolder } from '../../folder.ts'
 import { readRows } from '../../trace/read.ts'
 import type { ReplyRow } from '../../trace/rows.ts'
+import { listFolder } from '../../util/folder.ts'
 import type { Recording } from './recording.ts'
 
 export async function judgeReplies(traceDir: string): Promise<Recording['judge']> {

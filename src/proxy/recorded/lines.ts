@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { memoize } from '../../memoize.ts'
+import { memoize } from '../../util/memoize.ts'
 import { foldOutput } from './fold-output.ts'
 
 export interface Line {

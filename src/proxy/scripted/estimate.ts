@@ -1,4 +1,4 @@
-import { offload } from '../../offload.ts'
+import { offload } from '../../util/offload.ts'
 import { type ChatRequest, textOf } from '../../wire/chat.ts'
 
 interface Estimate {

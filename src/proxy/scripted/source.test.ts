@@ -1,11 +1,11 @@
 import OpenAI from 'openai'
 import { beforeEach, expect, it, vi } from 'vitest'
-import { offload } from '../../offload.ts'
 import { estimateRequest } from '../../trace/estimate-tokens.ts'
+import { offload } from '../../util/offload.ts'
 import { scriptedSource } from './source.ts'
 import { scriptOf } from './testing/work-tree.ts'
 
-vi.mock(import('../../offload.ts'), { spy: true })
+vi.mock(import('../../util/offload.ts'), { spy: true })
 beforeEach(() => void vi.mocked(offload).mockClear())
 
 const parameters = { type: 'object', properties: { command: { type: 'string' } }, required: ['command'] }

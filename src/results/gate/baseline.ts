@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { codeOf, LabError, messageOf } from '../../errors.ts'
-import { readText } from '../../text.ts'
+import { codeOf, LabError, messageOf } from '../../util/errors.ts'
+import { readText } from '../../util/text.ts'
 import { distinct, groupBy } from '../collections.ts'
 import { conditionsKey, newestFirst } from '../latest.ts'
 import { describeConditions } from '../leaderboard.ts'

@@ -1,4 +1,4 @@
-import { LabError } from '../../errors.ts'
+import { LabError } from '../../util/errors.ts'
 import { distinct, groupBy } from '../collections.ts'
 import { type Conditions, conditionsKey, latestRuns, newestFirst } from '../latest.ts'
 import { describeConditions } from '../leaderboard.ts'

@@ -1,4 +1,4 @@
-import { LabError } from '../../errors.ts'
+import { LabError } from '../../util/errors.ts'
 import type { Result } from '../schema.ts'
 import { type Filters, resolveNames } from '../select.ts'
 import type { Baseline } from './baseline.ts'

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs'
 import { connect } from 'node:net'
 import { homedir, tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { codeOf, messageOf } from '../../errors.ts'
+import { codeOf, messageOf } from '../../util/errors.ts'
 
 const CONNECT_MS = 3000
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import type Dockerode from 'dockerode'
-import { LabError, messageOf } from '../../errors.ts'
+import { LabError, messageOf } from '../../util/errors.ts'
 import { type EngineName, endpoints, refusal } from './endpoint.ts'
 
 const ANSWER_MS = 30_000

@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net'
 import { PassThrough } from 'node:stream'
 import type { Container } from 'dockerode'
-import { LabError, messageOf } from '../../errors.ts'
+import { LabError, messageOf } from '../../util/errors.ts'
 import { openSandbox } from '../sandbox.ts'
 import type { Transport } from '../session.ts'
 import type { Sandbox, SandboxOptions } from '../types.ts'

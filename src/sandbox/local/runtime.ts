@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { LabError } from '../../errors.ts'
+import { LabError } from '../../util/errors.ts'
 import { oncePerKey } from '../once-per-key.ts'
 import type { Environment, Runtime, RuntimeOptions } from '../types.ts'
 import { install, installName, installsDir, type Receipt } from './install.ts'

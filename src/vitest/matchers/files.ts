@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer'
 import { brief } from '../../scenario/check-failure.ts'
 import { FOUND } from '../../scenario/tree.ts'
 import type { Attempt } from '../../scenario/types.ts'
-import { decodeText } from '../../text.ts'
+import { decodeText } from '../../util/text.ts'
 import { type ExpectedLines, type ExpectedText, jsonDifference, textDifference, wording } from './difference.ts'
 import { type Finding, type MatcherContext, type Verdict, verdict } from './verdict.ts'
 

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process'
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { delimiter, dirname, join } from 'node:path'
 import { promisify } from 'node:util'
-import { packageRoot } from '../../../src/package-root.ts'
+import { packageRoot } from '../../../src/util/package-root.ts'
 
 /** Nothing that would choose a model, or carry this checkout's Vitest or npm script into the user's folder. */
 const OURS =

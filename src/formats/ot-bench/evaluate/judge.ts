@@ -1,0 +1,84 @@
+import { createHash, randomBytes } from 'node:crypto'
+import { existsSync } from 'node:fs'
+import { mkdir } from 'node:fs/promises'
+import { join } from 'node:path'
+import { startProxy } from '../../../proxy/proxy.ts'
+import { analyseTrace } from '../../../results/analyse.ts'
+import { plainLine } from '../../../results/plain-text.ts'
+import { sumSpend } from '../../../results/spend.ts'
+import { modelOptions, pricingOf } from '../../../run/model.ts'
+import type { GradingContext } from '../../../scenario/scenario.ts'
+import { readTrace } from '../../../trace/read.ts'
+import { LabError, messageOf } from '../../../util/errors.ts'
+import { chat } from '../chat.ts'
+import type { Judge } from '../types.ts'
+import { type Judgement, readJudgement } from './judgement.ts'
+
+const NO_TOOLS = { shell: [], plan: [], subagent: [] }
+
+/**
+ * Asks the judge through a proxy of its own, which records under `judge/`. A regrade reuses a readable reply to the
+ * same question. Undefined when there is no real model to ask; throws when the reply is missing or unreadable.
+ */
+export async function askJudge(
+  judge: Judge,
+  response: string,
+  traceDir: string,
+  context: GradingContext,
+): Promise<Judgement | undefined> {
+  const { settings } = context
+  const model = judge.model ?? settings.model
+  const prompt = judge.prompt.replace(/\{(response|expected)\}/g, (_, name) =>
+    name === 'response' ? response : (judge.expected ?? ''),
+  )
+  const question = createHash('sha256')
+    .update(JSON.stringify([judge.model, prompt]))
+    .digest('hex')
+    .slice(0, 12)
+  const folder = (number: number): string => join(traceDir, 'judge', `${question}-${number}`)
+  const tries: string[] = []
+  while (existsSync(folder(tries.length + 1))) tries.push(folder(tries.length + 1))
+
+  let last = await readTry(tries.at(-1))
+  let failure: string | undefined
+  if (!last.judgement) {
+    if (settings.source.kind !== 'upstream') return undefined
+    const dir = folder(tries.length + 1)
+    tries.push(dir)
+    failure = await call(model, prompt, dir, context).then(() => undefined, messageOf)
+    last = await readTry(dir)
+  }
+
+  const { reply, judgement, asked = model } = last
+  const pricing = await pricingOf({ ...settings, source: { kind: 'upstream', url: '' } }, asked)
+  const analyses = await Promise.all(tries.map((dir) => analyseTrace({ traceDir: dir, names: NO_TOOLS, pricing })))
+  const { tokens, cost } = sumSpend(analyses.map(({ metrics }) => metrics))
+  const problem = failure
+    ? `The judge (${asked}) gave no reply. ${failure}`
+    : `The judge (${asked}) gave no score from 0 to 100. Ask it for {"score": N, "reason": "..."}. It said: ${plainLine(reply ?? '', 300)}`
+  context.report({ judge: { model: asked, score: null, reason: problem, tokens, cost, ...judgement } })
+  if (!judgement) throw new LabError('JUDGE_FAILED', problem)
+  return judgement
+}
+
+async function readTry(dir: string | undefined): Promise<{ asked?: string; reply?: string; judgement?: Judgement }> {
+  if (!dir) return {}
+  const { requests, replies } = await readTrace(dir)
+  const reply = replies.at(-1)?.text
+  return { asked: requests[0]?.body?.model, reply, judgement: readJudgement(reply ?? '') }
+}
+
+async function call(
+  model: string,
+  prompt: string,
+  traceDir: string,
+  { settings, budget }: GradingContext,
+): Promise<void> {
+  await mkdir(traceDir, { recursive: true })
+  const { options } = await modelOptions(settings, { model, budget })
+  const token = randomBytes(16).toString('hex')
+  await using proxy = await startProxy({ ...options, traceDir, token, limits: {} })
+  const target = { baseUrl: `${await proxy.listen(0)}/v1`, apiKey: token, name: model }
+  const signal = settings.checkTimeout > 0 ? AbortSignal.timeout(Math.ceil(settings.checkTimeout * 1000)) : undefined
+  await chat(target, { messages: [{ role: 'user', content: prompt }] }, signal)
+}
