@@ -17,6 +17,8 @@ export interface LabOptions {
   apiKey?: string
   /** The model that the proxy puts on every call. */
   model?: string
+  /** The model's context in tokens. Adapters pass it on, so that agents compact in time. */
+  contextWindow?: number
   /** `greedy` (the default) pins temperature 0, top_p 1 and seed 7; `native` leaves each agent's own. */
   sampling?: 'greedy' | 'native'
   /** Dollars per million tokens, in place of the price library's. */

@@ -73,6 +73,7 @@ export const settingsSchema = z.object({
     .regex(/^[!-~]+$/, 'a key without spaces or unusual characters')
     .optional(),
   model: text.optional().describe('the model that the proxy puts on every call'),
+  contextWindow: whole.optional().describe("the model's context in tokens, so that agents compact in time"),
   sampling: oneOf('greedy', 'native').default('greedy').describe("greedy, or native for each agent's own"),
   price: rates.optional().describe('dollars per million tokens: input=X,output=Y'),
   priceAs: text.optional().describe('price the model as this one'),
