@@ -1,10 +1,10 @@
 import { Command } from 'commander'
+import pMap from 'p-map'
 import { formatKilobytes } from '../../reporters/format.ts'
 import { plainText } from '../results/plain-text.ts'
 import type { Sweep } from '../run/sweep.ts'
 import type { Tool } from '../tool/tool.ts'
 import { messageOf } from '../util/errors.ts'
-import { inParallel } from '../util/in-parallel.ts'
 import { printListing, printProgress } from './print.ts'
 import { type SettingFlags, settingFlags, withSettings } from './setting-options.ts'
 
@@ -34,7 +34,7 @@ export const command: Command = withSettings(
     const runtime = await sweep.runtime()
     // Every tool stands on the base, so its failure is told once.
     await runtime.prepare()
-    const built = await inParallel(tools, settings.concurrency, (tool) => build(sweep, tool))
+    const built = await pMap(tools, (tool) => build(sweep, tool), { concurrency: settings.concurrency })
     const failures = built.filter(({ status }) => status === 'failed')
     for (const { tool, reason } of failures) console.error(plainText(`${tool}: ${reason}\n`))
     await printListing(built, {

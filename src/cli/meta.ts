@@ -1,6 +1,6 @@
 import { Command } from 'commander'
+import pMap from 'p-map'
 import { formatKilobytes, UNKNOWN } from '../../reporters/format.ts'
-import { inParallel } from '../util/in-parallel.ts'
 import { printListing } from './print.ts'
 import { type SettingFlags, settingFlags, withSettings } from './setting-options.ts'
 
@@ -30,9 +30,8 @@ export const command: Command = withSettings(
     .filter(({ attempts, install_kb }) => attempts > 0 && install_kb !== null)
     .sort(newestFirst)
 
-  const rows = await inParallel(
+  const rows = await pMap(
     tools,
-    4,
     async ({ name, manifest: { package: pinned, released, unverified }, problem }) => {
       const run = runs.find(({ tool }) => tool === name)
       const version = run?.version ?? pinned?.version
@@ -54,6 +53,7 @@ export const command: Command = withSettings(
         problem: pinned || problem ? (found.problem ?? null) : null,
       }
     },
+    { concurrency: 4 },
   )
   await printListing(rows, {
     title: 'Versions',

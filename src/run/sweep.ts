@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { mkdtemp, rm } from 'node:fs/promises'
 import { join } from 'node:path'
+import pMap from 'p-map'
 import type { Recording } from '../proxy/recorded/recording.ts'
 import type { Budget } from '../proxy/types.ts'
 import { openRuntime } from '../sandbox/runtime.ts'
@@ -9,7 +10,6 @@ import type { Scenario } from '../scenario/scenario.ts'
 import type { Settings } from '../settings/settings.ts'
 import { installableOf, type Tool } from '../tool/tool.ts'
 import { LabError } from '../util/errors.ts'
-import { inParallel } from '../util/in-parallel.ts'
 import { memoize, once } from '../util/memoize.ts'
 import type { End } from './fault-table.ts'
 import { budgetOf, modelOf, NO_MODEL, pricingOf } from './model.ts'
@@ -115,7 +115,7 @@ export class Sweep {
     const { source, concurrency } = this.settings
     const hasAgent = [...tools].some(({ manifest }) => !manifest.control)
     if (hasAgent && source.kind !== 'scripted') await this.requireIsolation()
-    await inParallel([...tools], concurrency, (tool) => this.environment(tool).catch(() => undefined))
+    await pMap(tools, (tool) => this.environment(tool).catch(() => undefined), { concurrency })
   }
 
   /** Call it before running what a real model wrote. */

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import pMap from 'p-map'
 import type { Result } from '../../results/schema.ts'
 import { runDirOf, writeResult } from '../../results/store.ts'
 import { CaseRun } from '../../run/case-run.ts'
@@ -8,7 +9,6 @@ import type { Grader, Scenario } from '../../scenario/scenario.ts'
 import type { Settings } from '../../settings/settings.ts'
 import { discoverTools, selectTools } from '../../tool/discover.ts'
 import type { Tool } from '../../tool/tool.ts'
-import { inParallel } from '../../util/in-parallel.ts'
 import { printProgress } from '../print.ts'
 
 /** Below the data folder, where no report looks. */
@@ -46,8 +46,10 @@ export async function collectAnswers({ prompt, populate, settings: given, signal
     signal.addEventListener('abort', exit)
     await sweep.boot(tools.map((tool) => ({ tool, scenario, id: scenario.id, trial: 1 })))
     signal.removeEventListener('abort', exit)
-    const answers = await inParallel(tools, settings.concurrency, async (tool) =>
-      signal.aborted ? [] : [await answerOf(sweep, tool, scenario, signal)],
+    const answers = await pMap(
+      tools,
+      async (tool) => (signal.aborted ? [] : [await answerOf(sweep, tool, scenario, signal)]),
+      { concurrency: settings.concurrency },
     )
     return answers.flat()
   } finally {
