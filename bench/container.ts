@@ -7,10 +7,11 @@ import { writeResult } from '../src/results/store.ts'
 import { CaseRun } from '../src/run/case-run.ts'
 import { Sweep } from '../src/run/sweep.ts'
 import { baseRecipe } from '../src/sandbox/container/recipe.ts'
-import { bareScenario } from '../src/scenario/discover.ts'
+import { bareScenario } from '../src/scenario/bare-scenario.ts'
 import type { Grader } from '../src/scenario/scenario.ts'
 import { loadSettings } from '../src/settings/settings.ts'
-import { discoverTools, findTool } from '../src/tool/discover.ts'
+import { findTool } from '../src/tool/discover.ts'
+import { findTools } from '../src/vitest/discovery.ts'
 import { elapsedMs, type Figure, median } from './figure.ts'
 
 const WARM_UPS = 2
@@ -22,7 +23,7 @@ export async function run(): Promise<Figure[]> {
   const settings = loadSettings({ cwd, env: { LAB_BUILD_NETWORK, LAB_CACHE, XDG_CACHE_HOME, LAB_RUNTIME: 'docker' } })
   const sweep = new Sweep(settings, console.error)
   try {
-    const tool = findTool(await discoverTools(settings), 'none')
+    const tool = findTool(await findTools(settings), 'none')
     const scenario = {
       ...bareScenario('idle', cwd, ['Do nothing.']),
       populate: (dir: string) => writeFile(join(dir, 'given.txt'), 'unchanged'),

@@ -1,8 +1,8 @@
 import { costOfRow } from '../src/results/metrics.ts'
 import type { Pricing } from '../src/results/prices.ts'
 import type { AttemptRecord, Cost, Result } from '../src/results/schema.ts'
+import type { ToolCall } from '../src/results/tool-calls.ts'
 import type { AgentStep, Step, Transcript } from '../src/results/transcript.ts'
-import type { ToolCall } from '../src/scenario/types.ts'
 
 type Json = Record<string, unknown>
 

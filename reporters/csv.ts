@@ -1,7 +1,7 @@
 import { stringify } from 'csv-stringify/sync'
 import { buildLeaderboard } from '../src/results/leaderboard.ts'
-import { plainLine } from '../src/results/plain-text.ts'
 import type { StoredResult } from '../src/results/store.ts'
+import { plainLine } from '../src/util/plain-text.ts'
 import { caseRecord } from './case-record.ts'
 
 /** One line for each case of the leaderboard. A cell that a spreadsheet would run as a formula starts with `'`. */

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import type { RunnerTask, RunnerTestFile, RunnerTestSuite } from 'vitest'
 import type { TestProject } from 'vitest/node'
-import { OTHER_SHARD } from '../src/vitest/provided.ts'
+import { OTHER_SHARD } from './artifact.ts'
 
 /**
  * Every blob holds the lab's one file, and `--merge-reports` would take its totals, its JUnit report and its exit status

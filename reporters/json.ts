@@ -1,7 +1,7 @@
 import { buildLeaderboard } from '../src/results/leaderboard.ts'
-import { plainJson } from '../src/results/plain-text.ts'
 import { SCHEMA_VERSION } from '../src/results/schema.ts'
 import type { StoredResults } from '../src/results/store.ts'
+import { plainJson } from '../src/util/plain-text.ts'
 import { caseRecord } from './case-record.ts'
 
 /** The leaderboard, with each row's cases, and the files that could not be read. */

@@ -1,12 +1,12 @@
 import type { TestArtifact } from 'vitest'
 import type { Reporter, TestCase, TestModule, TestProject, TestRunEndReason, Vitest } from 'vitest/node'
-import { plainText } from '../src/results/plain-text.ts'
 import type { Result } from '../src/results/schema.ts'
 import { writeResult } from '../src/results/store.ts'
+import { saveTimings } from '../src/results/timings.ts'
 import type { Settings } from '../src/settings/settings.ts'
 import { messageOf } from '../src/util/errors.ts'
-import { type Invocation, RESULT_ARTIFACT } from '../src/vitest/provided.ts'
-import { saveTimings } from '../src/vitest/timings.ts'
+import { plainText } from '../src/util/plain-text.ts'
+import { RESULT_ARTIFACT } from './artifact.ts'
 import { emptySelectionMessage } from './empty-selection.ts'
 import { joinShards } from './join-shards.ts'
 import { renderTables } from './tables.ts'
@@ -20,15 +20,15 @@ export class LabReporter implements Reporter {
   started = false
   readonly #project: TestProject
   readonly #settings: Settings
-  readonly #invocation: Invocation
+  readonly #withTables: boolean
   readonly #results = new Map<string, Result>()
   #emptySelection?: string
   #unmerged: string[] = []
 
-  constructor(project: TestProject, settings: Settings, invocation: Invocation) {
+  constructor(project: TestProject, settings: Settings, { withTables }: { withTables: boolean }) {
     this.#project = project
     this.#settings = settings
-    this.#invocation = invocation
+    this.#withTables = withTables
   }
 
   get #vitest(): Vitest {
@@ -73,7 +73,7 @@ export class LabReporter implements Reporter {
     if (isWhole && results[0] && results.every(({ status }) => status === 'skipped')) {
       this.#fail(`Every selected case was skipped, so nothing was tested. The first: ${plainText(results[0].check)}`)
     }
-    if (results.length === 0 || this.#invocation.mode === 'verify') return
+    if (results.length === 0 || !this.#withTables) return
     await saveTimings(this.#settings, results)
     const interrupted =
       reason === 'interrupted' ? '\nThe run was interrupted. "agent-lab run --resume" runs what is missing.\n' : ''

@@ -1,8 +1,8 @@
 import { hasRun } from '../src/results/case-spend.ts'
 import { distinct, groupBy } from '../src/results/collections.ts'
 import type { Group, Row } from '../src/results/leaderboard.ts'
-import { plainLine } from '../src/results/plain-text.ts'
 import type { Result } from '../src/results/schema.ts'
+import { plainLine } from '../src/util/plain-text.ts'
 import { formatCost, formatTokens, plural } from './format.ts'
 
 const MAX_REASONS = 5

@@ -1,5 +1,5 @@
+import type { ToolCall } from '../src/results/tool-calls.ts'
 import type { AgentStep } from '../src/results/transcript.ts'
-import type { ToolCall } from '../src/scenario/types.ts'
 
 const TELLING_ARGUMENTS = ['command', 'cmd', 'file_path', 'filePath', 'path', 'url']
 

@@ -1,6 +1,6 @@
 import CliTable from 'cli-table3'
-import { plainLine } from '../src/results/plain-text.ts'
 import type { Result } from '../src/results/schema.ts'
+import { plainLine } from '../src/util/plain-text.ts'
 import { leaderboardSections, type TableOptions } from './leaderboard-sections.ts'
 import type { Section, Table } from './section.ts'
 

@@ -1,5 +1,5 @@
 import { scaleLinear } from 'd3-scale'
-import { plainLine } from '../src/results/plain-text.ts'
+import { plainLine } from '../src/util/plain-text.ts'
 import { PHASES, type Phase, phasesIn, secondsOf, type Timeline, type TimelineRow } from './timeline.ts'
 
 const WIDTH = 640

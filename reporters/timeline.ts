@@ -1,6 +1,6 @@
-import { plainLine } from '../src/results/plain-text.ts'
 import type { AttemptRecord } from '../src/results/schema.ts'
 import type { AgentStep, Step } from '../src/results/transcript.ts'
+import { plainLine } from '../src/util/plain-text.ts'
 import { stepLine } from './step-line.ts'
 
 export const PHASES = {

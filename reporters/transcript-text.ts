@@ -1,8 +1,8 @@
 import { describeConditions } from '../src/results/leaderboard.ts'
-import { plainLine, plainText } from '../src/results/plain-text.ts'
 import type { AttemptRecord, Result } from '../src/results/schema.ts'
+import type { ToolCall } from '../src/results/tool-calls.ts'
 import type { AgentStep, Step, Transcript } from '../src/results/transcript.ts'
-import type { ToolCall } from '../src/scenario/types.ts'
+import { plainLine, plainText } from '../src/util/plain-text.ts'
 import { formatCost, formatCount, formatDuration, formatTokens, plural } from './format.ts'
 
 const SHOWN = { lines: 20, characters: 2000 }

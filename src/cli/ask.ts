@@ -1,7 +1,7 @@
 import { Command } from 'commander'
 import { formatCost, formatCount, formatDuration, formatTokens } from '../../reporters/format.ts'
-import { plainLine, plainText } from '../results/plain-text.ts'
 import { LabError } from '../util/errors.ts'
+import { plainLine, plainText } from '../util/plain-text.ts'
 import { EXIT_CODES, GRACE_MS } from '../vitest/signals.ts'
 import type { Answer } from './ask/answers.ts'
 import { printListing, printProgress } from './print.ts'

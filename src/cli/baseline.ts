@@ -15,7 +15,7 @@ export const command: Command = withResultOptions(
   const { checkOutput, writeOutput } = await import('./output-file.ts')
   const { latestRuns } = await import('../results/latest.ts')
   const { selectResults } = await import('../results/select.ts')
-  const { plainLine } = await import('../results/plain-text.ts')
+  const { plainLine } = await import('../util/plain-text.ts')
   const { buildBaseline, formatBaseline } = await import('../results/gate/baseline.ts')
 
   checkOutput(file, flags.force)

@@ -1,10 +1,10 @@
 import { Command } from 'commander'
 import pMap from 'p-map'
 import { formatKilobytes } from '../../reporters/format.ts'
-import { plainText } from '../results/plain-text.ts'
 import type { Sweep } from '../run/sweep.ts'
 import type { Tool } from '../tool/tool.ts'
 import { messageOf } from '../util/errors.ts'
+import { plainText } from '../util/plain-text.ts'
 import { printListing, printProgress } from './print.ts'
 import { type SettingFlags, settingFlags, withSettings } from './setting-options.ts'
 
@@ -24,11 +24,12 @@ export const command: Command = withSettings(
   ['root', 'cache', 'runtime', 'buildNetwork', 'concurrency'],
 ).action(async (names: string[], options: SettingFlags & { json?: boolean }) => {
   const { cliSettings } = await import('./context.ts')
-  const { discoverTools, selectTools } = await import('../tool/discover.ts')
+  const { selectTools } = await import('../tool/discover.ts')
+  const { findTools } = await import('../vitest/discovery.ts')
   const { Sweep } = await import('../run/sweep.ts')
 
   const settings = await cliSettings({ ...settingFlags(options), tools: names.join(',') || undefined })
-  const tools = selectTools(await discoverTools(settings), settings)
+  const tools = selectTools(await findTools(settings), settings)
   const sweep = new Sweep(settings, printProgress)
   try {
     const runtime = await sweep.runtime()
@@ -56,7 +57,7 @@ export const command: Command = withSettings(
 })
 
 async function build(sweep: Sweep, tool: Tool): Promise<Built> {
-  const { bareScenario } = await import('../scenario/discover.ts')
+  const { bareScenario } = await import('../scenario/bare-scenario.ts')
   const unbuilt = { tool: tool.name, version: null, install_kb: null }
   if (tool.problem) return { ...unbuilt, status: 'failed', reason: tool.problem }
   if (tool.driver) return { ...unbuilt, status: 'ready', reason: null }

@@ -1,7 +1,7 @@
 import { Argument, Command } from 'commander'
 import { plural } from '../../reporters/format.ts'
-import { plainLine } from '../results/plain-text.ts'
 import { LabError, messageOf } from '../util/errors.ts'
+import { plainLine } from '../util/plain-text.ts'
 import { type SettingFlags, settingFlags, withSettings } from './setting-options.ts'
 
 interface Flags extends SettingFlags {

@@ -72,7 +72,7 @@ async function withTool(first: string, second: string | undefined, flags: Flags)
 }
 
 async function render(comparison: Comparison, { json, markdown }: Flags): Promise<string> {
-  if (json) return (await import('../results/plain-text.ts')).plainJson(comparison)
+  if (json) return (await import('../util/plain-text.ts')).plainJson(comparison)
   const sections = [(await import('../../reporters/comparison.ts')).comparisonSection(comparison)]
   if (markdown) return (await import('../../reporters/markdown.ts')).markdownSections(sections)
   return (await import('../../reporters/tables.ts')).renderSections(sections)

@@ -1,5 +1,5 @@
 import { Command } from 'commander'
-import { plainJson, plainLine } from '../results/plain-text.ts'
+import { plainJson, plainLine } from '../util/plain-text.ts'
 import { type SettingFlags, settingFlags, withSettings } from './setting-options.ts'
 
 export const command: Command = withSettings(

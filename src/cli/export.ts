@@ -20,7 +20,7 @@ export const command: Command = withResultOptions(
   const { latestRuns } = await import('../results/latest.ts')
   const { selectResults } = await import('../results/select.ts')
   const { runDirOf } = await import('../results/store.ts')
-  const { plainJson } = await import('../results/plain-text.ts')
+  const { plainJson } = await import('../util/plain-text.ts')
   const { attemptTranscript } = await import('../results/attempt-transcript.ts')
   const { toAtif } = await import('../../reporters/atif.ts')
 

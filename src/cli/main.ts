@@ -2,8 +2,8 @@
 import { createRequire } from 'node:module'
 import type { Readable } from 'node:stream'
 import { Command, CommanderError } from 'commander'
-import { plainText } from '../results/plain-text.ts'
 import { codeOf, LabError } from '../util/errors.ts'
+import { plainText } from '../util/plain-text.ts'
 
 const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   run: () => import('./run.ts'),

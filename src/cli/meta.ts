@@ -18,13 +18,14 @@ export const command: Command = withSettings(
   ['root', 'data', 'suite'],
 ).action(async (names: string[], options: Flags) => {
   const { cliSettings } = await import('./context.ts')
-  const { discoverTools, selectTools } = await import('../tool/discover.ts')
+  const { selectTools } = await import('../tool/discover.ts')
+  const { findTools } = await import('../vitest/discovery.ts')
   const { newestFirst } = await import('../results/latest.ts')
   const { readResults } = await import('../results/store.ts')
   const { isNewer, lookUp } = await import('./meta/releases.ts')
 
   const settings = await cliSettings({ ...settingFlags(options), tools: names.join(',') || undefined })
-  const tools = selectTools(await discoverTools(settings), settings)
+  const tools = selectTools(await findTools(settings), settings)
   // Only a case that made an attempt on an installed tool says what was installed.
   const runs = (await readResults(settings.data, settings)).results
     .filter(({ attempts, install_kb }) => attempts > 0 && install_kb !== null)

@@ -1,5 +1,5 @@
 import { type Column, tableOf } from '../../reporters/section.ts'
-import { plainJson, plainLine } from '../results/plain-text.ts'
+import { plainJson, plainLine } from '../util/plain-text.ts'
 
 interface Listing<Item> {
   title: string

@@ -20,7 +20,7 @@ export const command: Command = withResultOptions(
   const { loadStored } = await import('./stored.ts')
   const { latestRuns } = await import('../results/latest.ts')
   const { selectResults } = await import('../results/select.ts')
-  const { plainJson } = await import('../results/plain-text.ts')
+  const { plainJson } = await import('../util/plain-text.ts')
   const { collectPrompts } = await import('./prompts/collect.ts')
   const { renderPrompts } = await import('./prompts/render.ts')
 

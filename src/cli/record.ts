@@ -14,7 +14,7 @@ export const command: Command = withResultOptions(
   const { scrubText } = await import('../proxy/scrub.ts')
   const { groupBy } = await import('../results/collections.ts')
   const { newestFirst } = await import('../results/latest.ts')
-  const { plainJson, plainLine } = await import('../results/plain-text.ts')
+  const { plainJson, plainLine } = await import('../util/plain-text.ts')
   const { selectResults } = await import('../results/select.ts')
   const { recordingOf, recordingPath, replayable } = await import('../run/recordings.ts')
 

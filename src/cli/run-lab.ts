@@ -1,8 +1,10 @@
 import type { ViteUserConfig } from 'vitest/config'
 import type { CliOptions } from 'vitest/node'
+import { RESULT_ARTIFACT } from '../../reporters/artifact.ts'
 import type { Result } from '../results/schema.ts'
-import { discoverTools, selectTools } from '../tool/discover.ts'
-import { type Invocation, RESULT_ARTIFACT } from '../vitest/provided.ts'
+import { selectTools } from '../tool/discover.ts'
+import { findTools } from '../vitest/discovery.ts'
+import type { Invocation } from '../vitest/provided.ts'
 import { cliSettings, configuredOptions } from './context.ts'
 import { resolveScenarios } from './scenario-names.ts'
 
@@ -45,6 +47,6 @@ export async function runLab({ vitestArgs = [], onRun, ...invocation }: LabReque
 /** A bad setting or name is reported here, as bad input, not as a failure of Vitest. Gives the scenarios' full names. */
 async function checkSelection({ flags, mode, selection }: Invocation): Promise<string[] | undefined> {
   const settings = await cliSettings(flags)
-  if (!mode) selectTools(await discoverTools(settings), settings)
+  if (!mode) selectTools(await findTools(settings), settings)
   return selection ? settings.scenarios : resolveScenarios(settings)
 }

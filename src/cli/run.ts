@@ -63,15 +63,15 @@ async function selectionOf(tool: string | undefined, scenarios: string[], flags:
 
 async function everyAgent(flags: SettingFlags): Promise<string[]> {
   const { cliSettings } = await import('./context.ts')
-  const { discoverTools } = await import('../tool/discover.ts')
-  const { defaults } = await discoverTools(await cliSettings(flags))
+  const { findTools } = await import('../vitest/discovery.ts')
+  const { defaults } = await findTools(await cliSettings(flags))
   return defaults.filter(({ manifest }) => !manifest.unverified).map(({ name }) => name)
 }
 
 async function writeRun(file: string, { results }: LabRun, flags: SettingFlags, force?: boolean): Promise<void> {
   const { cliSettings } = await import('./context.ts')
   const { writeOutput } = await import('./output-file.ts')
-  const { plainJson } = await import('../results/plain-text.ts')
+  const { plainJson } = await import('../util/plain-text.ts')
   const { SCHEMA_VERSION } = await import('../results/schema.ts')
   const { runDirOf } = await import('../results/store.ts')
 

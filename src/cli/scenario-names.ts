@@ -1,12 +1,12 @@
-import { discoverScenarios } from '../scenario/discover.ts'
 import type { Settings } from '../settings/settings.ts'
 import { codeOf, LabError } from '../util/errors.ts'
 import { packageRoot } from '../util/package-root.ts'
 import { suggest } from '../util/suggest.ts'
+import { findScenarios } from '../vitest/discovery.ts'
 
 /** A scenario's id is known without running its module. */
 async function idsOf(settings: Settings): Promise<string[]> {
-  return (await discoverScenarios(settings, async () => ({}))).map(({ id }) => id)
+  return (await findScenarios(settings, async () => ({}))).map(({ id }) => id)
 }
 
 async function idsOrNone(settings: Settings): Promise<string[]> {

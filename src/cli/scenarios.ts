@@ -51,12 +51,12 @@ export const command: Command = withSettings(
 /** Scenario modules are TypeScript and may use the project's aliases, so Vitest imports them. */
 async function load(settings: Settings): Promise<Scenario[]> {
   const { createVitest } = await import('vitest/node')
-  const { discoverScenarios } = await import('../scenario/discover.ts')
+  const { findScenarios } = await import('../vitest/discovery.ts')
   const { labConfig } = await import('./run-lab.ts')
 
   const vitest = await createVitest('test', ...(await labConfig({}, {})))
   try {
-    return await discoverScenarios(settings, (path) => vitest.getProjectByName('lab').import(path))
+    return await findScenarios(settings, (path) => vitest.getProjectByName('lab').import(path))
   } finally {
     await vitest.close()
   }

@@ -9,10 +9,11 @@ export const command: Command = withSettings(
   ['root', 'tools'],
 ).action(async (options: SettingFlags & { json?: boolean }) => {
   const { cliSettings } = await import('./context.ts')
-  const { discoverTools, selectTools } = await import('../tool/discover.ts')
+  const { selectTools } = await import('../tool/discover.ts')
+  const { findTools } = await import('../vitest/discovery.ts')
 
   const settings = await cliSettings(settingFlags(options))
-  const catalog = await discoverTools(settings)
+  const catalog = await findTools(settings)
   const selected = selectTools(catalog, settings)
   const tools = catalog.all.map((tool) => {
     const { name, manifest, dirs, problem } = tool

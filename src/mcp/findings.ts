@@ -1,5 +1,4 @@
 import { join } from 'node:path'
-import type { Findings } from '../results/schema.ts'
 import { readRows } from '../trace/read.ts'
 import type { RequestRow } from '../trace/rows.ts'
 import type { ChatTool } from '../wire/chat.ts'
@@ -13,7 +12,9 @@ export function readMcpRows(traceDir: string): Promise<McpRow[]> {
 }
 
 /** What an attempt's records say of its servers; undefined when it had none. */
-export async function mcpFindings(traceDir: string): Promise<Findings['mcp']> {
+export async function mcpFindings(
+  traceDir: string,
+): Promise<{ servers: string[]; calls: number; reached_model: boolean } | undefined> {
   const rows = await readMcpRows(traceDir)
   const connected = rows.filter(({ method }) => method === 'connect')
   if (connected.length === 0) return undefined

@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { AgentToolNames } from '../proxy/scripted/script.ts'
-import type { ToolCall } from '../scenario/types.ts'
 import { readTrace } from '../trace/read.ts'
 import { offload } from '../util/offload.ts'
 import { type MetricsOptions, metricsOf } from './metrics.ts'
 import type { TraceMetrics } from './schema.ts'
+import type { ToolCall } from './tool-calls.ts'
 import { collectToolCalls } from './tool-calls.ts'
 
 export interface AnalysisInput extends MetricsOptions {

@@ -1,8 +1,8 @@
 import { LabError } from '../util/errors.ts'
+import { plainLine } from '../util/plain-text.ts'
 import { suggest } from '../util/suggest.ts'
 import { distinct } from './collections.ts'
 import { conditionsKey, latestRuns, newestFirst } from './latest.ts'
-import { plainLine } from './plain-text.ts'
 import type { AttemptRecord } from './schema.ts'
 import type { StoredResult } from './store.ts'
 

@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto'
-import type { ToolCall } from '../scenario/types.ts'
 import { foldVolatile } from '../trace/fold-volatile.ts'
 import { bySeq, isModelCall, type Trace } from '../trace/read.ts'
 import type { LatencyRow, RequestRow, UsageRow } from '../trace/rows.ts'
@@ -8,6 +7,7 @@ import type { ChatRequest } from '../wire/chat.ts'
 import { type Pricing, priceCall } from './prices.ts'
 import type { Cost, Spend, TraceMetrics } from './schema.ts'
 import { sumSpend, sumTokens } from './spend.ts'
+import type { ToolCall } from './tool-calls.ts'
 
 export interface MetricsOptions {
   pricing?: Pricing

@@ -1,7 +1,7 @@
 import { LabError } from '../util/errors.ts'
+import { plainLine } from '../util/plain-text.ts'
 import { suggest } from '../util/suggest.ts'
 import { distinct } from './collections.ts'
-import { plainLine } from './plain-text.ts'
 import type { Result } from './schema.ts'
 
 const FIELDS = ['tool', 'scenario', 'tag', 'model', 'source', 'sampling'] as const

@@ -1,8 +1,17 @@
 import type { AgentToolNames } from '../proxy/scripted/script.ts'
-import type { ToolCall } from '../scenario/types.ts'
 import { bySeq, isModelCall, type Trace } from '../trace/read.ts'
 import { calledName, toolKind } from '../trace/tool-kinds.ts'
 import { type ChatMessage, type ChatToolCall, textOf } from '../wire/chat.ts'
+
+export interface ToolCall {
+  id: string
+  name: string
+  /** Parsed from JSON; the raw text when it is not JSON. */
+  arguments: unknown
+  kind: 'shell' | 'plan' | 'subagent' | 'other'
+  /** What the agent sent back to the model. */
+  result?: string
+}
 
 export interface TracedCall {
   call: ToolCall

@@ -1,9 +1,9 @@
 import type { AgentToolNames } from '../proxy/scripted/script.ts'
-import type { ToolCall } from '../scenario/types.ts'
 import { bySeq, isModelCall, type Trace } from '../trace/read.ts'
 import type { LatencyRow, UsageRow } from '../trace/rows.ts'
 import type { ChatMessage, ChatTool } from '../wire/chat.ts'
 import { groupBy } from './collections.ts'
+import type { ToolCall } from './tool-calls.ts'
 import { collectToolCalls } from './tool-calls.ts'
 
 interface StepBase {

@@ -1,4 +1,4 @@
-import { plainJson } from './plain-text.ts'
+import { plainJson } from '../util/plain-text.ts'
 
 /** One tree's version of a path. */
 export interface Side {

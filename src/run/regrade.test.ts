@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, it, onTestFinished, vi } from 'vitest'
-import { bareScenario } from '../scenario/discover.ts'
+import { bareScenario } from '../scenario/bare-scenario.ts'
 import { loadSettings } from '../settings/settings.ts'
 import { makeResult, storeRun } from '../testing/results.ts'
 import { tempProject } from '../testing/temp-project.ts'

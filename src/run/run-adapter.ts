@@ -2,7 +2,7 @@ import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Area, CommandResult, CopiedTree, Sandbox } from '../sandbox/types.ts'
 import { localizeWeb } from '../scenario/web-stage.ts'
-import { ADAPTER_TRACE, readSelfReport } from './adapter-trace.ts'
+import { ADAPTER_TRACE } from './adapter-trace.ts'
 import type { AgentJob, AgentRun } from './agent-run.ts'
 
 /** Some agents run their commands in a login shell, where `/etc/profile` would take Go and the like off the PATH. */
@@ -15,7 +15,7 @@ export async function runAdapter(job: AgentJob): Promise<AgentRun> {
   await using sandbox = await (await sweep.environment(tool)).start({
     services: [model.service, ...job.services],
     network: scenario.network,
-    root: tool.selfReporting,
+    root: tool.root,
     resources: { memoryMb: sweep.settings.memoryMb },
   })
   const env: Record<string, string> = {
@@ -54,7 +54,7 @@ export async function runAdapter(job: AgentJob): Promise<AgentRun> {
     diskAfterKb: work.kb,
     notes: [...omissions('work', work), ...omissions('trace', trace)],
   }
-  return tool.selfReporting ? readSelfReport(adapterTrace, run) : run
+  return { ...run, ...(await tool.readReport?.(adapterTrace, run)) }
 }
 
 /** A part of a tree would pass for the whole, and may be what filled the disk. */

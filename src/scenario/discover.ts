@@ -5,19 +5,31 @@ import { LabError, messageOf } from '../util/errors.ts'
 import { type Entry, indexFolder, listFolder } from '../util/folder.ts'
 import { packageRoot } from '../util/package-root.ts'
 import { suggest } from '../util/suggest.ts'
+import { bareScenario } from './bare-scenario.ts'
 import { folderScenario } from './folder-scenario.ts'
 import type { Scenario, ScenarioDefinition } from './scenario.ts'
 
 const MODULES = ['scenario.ts', 'scenario.mts', 'scenario.js', 'scenario.mjs']
-const isTaskFile = ({ name, isFolder }: Entry): boolean => !isFolder && /\.ya?ml$/i.test(name)
 
 /** Imports a `scenario.ts`. It has to come from a module that Vitest transforms. */
 export type ImportModule = (path: string) => Promise<{ default?: unknown }>
 
+/** Somebody else's way of writing tasks. */
+export interface ScenarioFormat {
+  /** The scenarios of a file or a folder; undefined when it is not in this format. A throw errors that entry alone. */
+  load(entry: Entry, settings: Settings): Promise<Scenario[] | undefined>
+}
+
+interface Loaders {
+  importModule: ImportModule
+  /** Asked in order about whatever has no `scenario.ts`. */
+  formats: readonly ScenarioFormat[]
+}
+
 /** The project's scenarios, or the named ones. One that cannot be loaded comes back with a `problem`. */
-export async function discoverScenarios(settings: Settings, importModule: ImportModule): Promise<Scenario[]> {
+export async function discoverScenarios(settings: Settings, loaders: Loaders): Promise<Scenario[]> {
   const load = async (entries: Entry[]): Promise<Scenario[]> =>
-    (await Promise.all(entries.map((entry) => loadEntry(entry, settings, importModule)))).flat()
+    (await Promise.all(entries.map((entry) => loadEntry(entry, settings, loaders)))).flat()
   const ownDir = await scenariosDir(settings)
   const own = await listFolder(ownDir)
   if (!settings.scenarios) {
@@ -44,30 +56,6 @@ export async function discoverScenarios(settings: Settings, importModule: Import
   })
 }
 
-export async function loadTaskFiles(paths: readonly string[], settings: Settings): Promise<Scenario[]> {
-  const { loadTaskFile } = await import('../formats/ot-bench/load.ts')
-  return (await Promise.all(paths.map((path) => loadTaskFile(path, settings)))).flat()
-}
-
-/** A scenario with a prompt and nothing else. */
-export function bareScenario(id: string, path: string, prompts: string[]): Scenario {
-  return {
-    id,
-    path,
-    description: '',
-    tags: [],
-    prompts,
-    needs: [],
-    network: false,
-    approvals: 0,
-    limits: {},
-    script: { prompts: [], plan: false },
-    populate: async () => {},
-    stages: [],
-    grading: { check: () => ({ ungraded: true }) },
-  }
-}
-
 async function scenariosDir({ root, suite }: Settings): Promise<string> {
   if (!suite) return join(root, 'scenarios')
   const parents = [root, packageRoot].map((dir) => join(dir, 'scenarios'))
@@ -81,18 +69,20 @@ async function scenariosDir({ root, suite }: Settings): Promise<string> {
   )
 }
 
-async function loadEntry(entry: Entry, settings: Settings, importModule: ImportModule): Promise<Scenario[]> {
+async function loadEntry(entry: Entry, settings: Settings, loaders: Loaders): Promise<Scenario[]> {
   try {
-    if (isTaskFile(entry)) return await loadTaskFiles([entry.path], settings)
-    if (!entry.isFolder) return []
-    const find = await indexFolder(entry.path)
-    const module = MODULES.map(find).find(Boolean)?.path
-    if (module) return [await folderScenario(entry, await importDefinition(module, importModule), module)]
-    if (find('check.sh')) return [await (await import('./shell-scenario.ts')).shellScenario(entry, settings.root)]
+    const find = entry.isFolder ? await indexFolder(entry.path) : undefined
+    const module = find && MODULES.map(find).find(Boolean)?.path
+    if (module) return [await folderScenario(entry, await importDefinition(module, loaders.importModule), module)]
+    for (const format of loaders.formats) {
+      const scenarios = await format.load(entry, settings)
+      if (scenarios) return scenarios
+    }
+    if (!find) return []
     if (find('prompt.txt'))
       throw new LabError('BAD_SCENARIO', `${entry.path} has no checker. Add a scenario.ts or a check.sh.`)
-    const taskFiles = (await listFolder(entry.path)).filter(isTaskFile)
-    return (await Promise.all(taskFiles.map((file) => loadEntry(file, settings, importModule)))).flat()
+    const files = (await listFolder(entry.path)).filter(({ isFolder }) => !isFolder)
+    return (await Promise.all(files.map((file) => loadEntry(file, settings, loaders)))).flat()
   } catch (error) {
     return [{ ...bareScenario(entry.name, entry.path, []), problem: messageOf(error) }]
   }

@@ -1,5 +1,6 @@
 import type { RequestHandler } from 'msw'
 import type { Cost, Findings, Spend, Tokens } from '../results/schema.ts'
+import type { ToolCall } from '../results/tool-calls.ts'
 import type { WebRow } from '../trace/rows.ts'
 
 /**
@@ -30,16 +31,6 @@ export interface RunResult {
   exitCode: number
   stdout: string
   stderr: string
-}
-
-export interface ToolCall {
-  id: string
-  name: string
-  /** Parsed from JSON; the raw text when it is not JSON. */
-  arguments: unknown
-  kind: 'shell' | 'plan' | 'subagent' | 'other'
-  /** What the agent sent back to the model. */
-  result?: string
 }
 
 /** What an agent left behind, as a checker sees it. */

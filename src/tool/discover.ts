@@ -1,5 +1,4 @@
 import { join } from 'node:path'
-import { withCandidates } from '../formats/contracts/candidate/tools.ts'
 import type { Settings } from '../settings/settings.ts'
 import { LabError } from '../util/errors.ts'
 import { type Entry, listFolder } from '../util/folder.ts'
@@ -15,7 +14,10 @@ export interface Catalog {
   defaults: Tool[]
 }
 
-export async function discoverTools(settings: Settings): Promise<Catalog> {
+/** Somebody else's way of writing tools. It is given all that were found, and may change or add some. */
+export type ToolFormat = (tools: readonly Tool[], settings: Settings) => Promise<Tool[]>
+
+export async function discoverTools(settings: Settings, formats: readonly ToolFormat[]): Promise<Catalog> {
   const [own, shipped] = await Promise.all([toolFolders(settings.root), toolFolders(packageRoot)])
   const folders = [...own, ...shipped]
   const names = [...new Set(folders.map(({ name }) => name))]
@@ -30,8 +32,8 @@ export async function discoverTools(settings: Settings): Promise<Catalog> {
   }
 
   const unique = folders.filter((folder) => folders.find(({ name }) => name === folder.name) === folder)
-  const loaded = await Promise.all(unique.map((folder) => loadTool(folder, findParent)))
-  const all = await withCandidates(loaded, settings)
+  let all = await Promise.all(unique.map((folder) => loadTool(folder, findParent)))
+  for (const format of formats) all = await format(all, settings)
   if (settings.candidate) return { all, defaults: all.filter(({ name }) => name === 'candidate') }
   const agents = all.filter(({ manifest }) => !manifest.control)
   const ownAgents = agents.filter((tool) => own.some(({ name }) => name === tool.name))

@@ -48,9 +48,6 @@ async function readTool({ name, path }: Entry, findParent: FindParent, seen: rea
     dirs: [...(parent?.dirs ?? []), path],
     dockerfile: dockerfile ?? parent?.dockerfile,
     files: adapter ? { 'adapter.sh': await readText(adapter.path) } : parent?.files,
-    selfReporting: dockerfile
-      ? /^\s*FROM\s+(\S+\/)?tomolab-base\b/im.test(await readText(dockerfile))
-      : parent?.selfReporting,
   }
 }
 

@@ -13,10 +13,20 @@ export interface Tool {
   files?: Record<string, string>
   /** Runs in the harness's process, in place of an adapter in a sandbox. */
   driver?: Driver
-  /** A tomo-labs tool: its adapter runs as root, and writes its own logs and exit code to `/trace`. */
-  selfReporting?: boolean
+  /** Its adapter runs as root. */
+  root?: boolean
+  /** For an adapter that writes its own logs and exit code to `LAB_TRACE`: adds them to what the harness saw. */
+  readReport?(adapterTrace: string, seen: AgentOutput): Promise<AgentOutput>
   /** Why its folder could not be read. Its cases are errored. */
   problem?: string
+}
+
+export interface AgentOutput {
+  exitCode: number
+  stdout: string
+  stderr: string
+  timeReport?: string
+  maxRssKb?: number
 }
 
 export interface DriverContext {

@@ -1,13 +1,13 @@
 import { recordArtifact, type TestContext, test } from 'vitest'
-import { plainText } from '../results/plain-text.ts'
+import { OTHER_SHARD, RESULT_ARTIFACT } from '../../reporters/artifact.ts'
 import { runDirOf } from '../results/store.ts'
 import { CaseRun, type CaseStep } from '../run/case-run.ts'
 import type { Grader } from '../scenario/scenario.ts'
 import { LabError } from '../util/errors.ts'
+import { plainText } from '../util/plain-text.ts'
 import { failureOf } from './failure.ts'
 import { lab, type SelectedCase } from './lab.ts'
 import { unawaitedMatchers } from './matchers.ts'
-import { OTHER_SHARD, RESULT_ARTIFACT } from './provided.ts'
 
 /** Registers a test that runs the enclosing suite's tool. Each of Vitest's retries is the case's next attempt. */
 export function registerCase(title: string, graderFor: (context: TestContext) => Grader): void {

@@ -5,10 +5,10 @@ import { gistOf } from '../../reporters/step-line.ts'
 import { timelineOf } from '../../reporters/timeline.ts'
 import { timelinePicture } from '../../reporters/timeline-picture.ts'
 import { renderTranscript } from '../../reporters/transcript-text.ts'
-import { plainLine, plainText } from '../results/plain-text.ts'
 import { type AgentStep, buildTranscript, type Step } from '../results/transcript.ts'
 import { readTrace } from '../trace/read.ts'
 import { messageOf } from '../util/errors.ts'
+import { plainLine, plainText } from '../util/plain-text.ts'
 import type { Annotation, ExplainInput, Explanation } from './explain.ts'
 
 /** The Vitest UI does not wrap an error's lines. */

@@ -1,8 +1,8 @@
 import { dirname, join, sep } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { TestContext } from 'vitest'
-import { plainText } from '../results/plain-text.ts'
 import type { CaseStep } from '../run/case-run.ts'
+import { plainText } from '../util/plain-text.ts'
 import { lab } from './lab.ts'
 
 const HARNESS = dirname(dirname(fileURLToPath(import.meta.url))) + sep

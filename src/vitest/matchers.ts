@@ -2,9 +2,9 @@ import type { Attempt } from '../scenario/types.ts'
 import { type CommandExpectation, toPassCommand } from './matchers/command.ts'
 import type { ExpectedLines, ExpectedText } from './matchers/difference.ts'
 import { toHaveFile, toHaveJson, toHaveLines, toLeaveUnchanged } from './matchers/files.ts'
+import type { Match, MatcherContext } from './matchers/match.ts'
 import { toCostBelow, toUseTokensBelow } from './matchers/spend.ts'
 import { type FetchExpectation, type ToolCallExpectation, toHaveCalledTool, toHaveFetched } from './matchers/trace.ts'
-import type { MatcherContext, Verdict } from './matchers/verdict.ts'
 
 /** Matchers for `expect(attempt)`. Those that return a promise must be awaited. */
 export interface AttemptMatchers {
@@ -42,7 +42,7 @@ export function unawaitedMatchers(attempt: Attempt): readonly string[] {
   return running.get(attempt) ?? []
 }
 
-function onAttempt<Args extends unknown[], Result extends Verdict | Promise<Verdict>>(
+function onAttempt<Args extends unknown[], Result extends Match | Promise<Match>>(
   matcher: Matcher<Args, Result>,
 ): Matcher<Args, Result> {
   return function (attempt, ...args) {

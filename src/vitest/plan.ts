@@ -1,15 +1,18 @@
+import { loadTaskFiles } from '../formats/ot-bench/format.ts'
 import type { StoredResult } from '../results/store.ts'
-import { discoverScenarios, type ImportModule, loadTaskFiles } from '../scenario/discover.ts'
+import { readTimings } from '../results/timings.ts'
+import type { ImportModule } from '../scenario/discover.ts'
 import type { Scenario } from '../scenario/scenario.ts'
 import type { Settings } from '../settings/settings.ts'
-import { type Catalog, discoverTools, findTool, selectTools } from '../tool/discover.ts'
+import { type Catalog, findTool, selectTools } from '../tool/discover.ts'
 import { manifestSchema } from '../tool/manifest.ts'
 import type { Tool } from '../tool/tool.ts'
 import { LabError } from '../util/errors.ts'
 import { indexFolder, listFolder } from '../util/folder.ts'
 import { readText } from '../util/text.ts'
+import { findScenarios, findTools } from './discovery.ts'
+import { longestFirst } from './longest-first.ts'
 import type { LabContext } from './provided.ts'
-import { longestFirst, readTimings } from './timings.ts'
 
 /** One registration of a scenario's suite. */
 export interface Block {
@@ -29,8 +32,8 @@ export async function planBlocks(
   importModule: ImportModule,
 ): Promise<Block[]> {
   const [catalog, found] = await Promise.all([
-    discoverTools(settings),
-    selection ? loadTaskFiles(selection.taskFiles, settings) : discoverScenarios(settings, importModule),
+    findTools(settings),
+    selection ? loadTaskFiles(selection.taskFiles, settings) : findScenarios(settings, importModule),
   ])
   const scenarios = found.filter(({ id }) => selection?.scenarios?.includes(id) ?? true)
   if (mode === 'regrade') return regradeBlocks(scenarios, catalog, settings)

@@ -29,7 +29,7 @@ export function labPlugin(options: LabOptions): Plugin {
       declareFilteredTags(vitest, project)
       hideAgentsFiles(vitest)
 
-      const reporter = new LabReporter(project, settings, invocation)
+      const reporter = new LabReporter(project, settings, { withTables: invocation.mode !== 'verify' })
       vitest.config.reporters.push(reporter, warmUp(project, settings))
       if (shard) shardByCase(vitest, project)
       if (watch) tameWatchMode(vitest, settings)

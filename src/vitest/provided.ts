@@ -23,23 +23,11 @@ export interface LabContext extends Omit<Invocation, 'flags'> {
 }
 
 export const PLUGIN_NAME = 'vitest-agent-lab'
-export const RESULT_ARTIFACT = 'agent-lab:result'
-
-/** How a decided case reaches the reporter. It survives blobs and their merging. */
-export interface ResultArtifact {
-  type: typeof RESULT_ARTIFACT
-  result: Result
-  /** False when there is nothing new to write. */
-  write: boolean
-}
 
 declare module 'vitest' {
   interface ProvidedContext {
     agentLab: LabContext
     agentLabInvocation?: Invocation
-  }
-  interface TestArtifactRegistry {
-    agentLabResult: ResultArtifact
   }
   interface TaskMeta {
     lab?: Pick<Result, 'tool' | 'scenario' | 'status' | 'attempts' | 'model' | 'source'> & {
@@ -49,6 +37,3 @@ declare module 'vitest' {
     }
   }
 }
-
-/** The note on a case that a shard skips. */
-export const OTHER_SHARD = 'in another shard'

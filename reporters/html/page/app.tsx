@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { useLayoutEffect, useMemo, useState } from 'preact/hooks'
-import { plainLine } from '../../../src/results/plain-text.ts'
+import { plainLine } from '../../../src/util/plain-text.ts'
 import type { Report } from '../model.ts'
 import { AttemptView } from './attempt-view.tsx'
 import { Overview } from './overview.tsx'

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import { plainLine } from '../../../src/results/plain-text.ts'
+import { plainLine } from '../../../src/util/plain-text.ts'
 import { formatCost, formatCount, formatDuration, formatKilobytes, formatTokens } from '../../format.ts'
 import type { Attempt } from '../model.ts'
 import { Badge, GLYPHS, Pill, Text } from './parts.tsx'

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact'
 import { useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks'
-import { plainLine } from '../../../src/results/plain-text.ts'
+import { plainLine } from '../../../src/util/plain-text.ts'
 import { AttemptSummary } from './attempt-summary.tsx'
 import { ComparePicker } from './compare-picker.tsx'
 import { ContextPanel } from './context-panel.tsx'

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import { plainText } from '../../../src/results/plain-text.ts'
+import { plainText } from '../../../src/util/plain-text.ts'
 import { Cut, Empty } from './parts.tsx'
 import type { PanelProps } from './side.ts'
 

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { groupBy } from '../../../src/results/collections.ts'
-import { plainLine } from '../../../src/results/plain-text.ts'
+import { plainLine } from '../../../src/util/plain-text.ts'
 import { formatTokens } from '../../format.ts'
 import type { Case, Entrant } from '../model.ts'
 import type { BoardProps } from './leaderboard.tsx'

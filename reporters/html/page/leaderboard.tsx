@@ -1,7 +1,7 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { groupBy } from '../../../src/results/collections.ts'
-import { plainLine } from '../../../src/results/plain-text.ts'
+import { plainLine } from '../../../src/util/plain-text.ts'
 import type { Table } from '../../section.ts'
 import type { Board } from '../model.ts'
 import { Card, Head, percent, Switch } from './parts.tsx'

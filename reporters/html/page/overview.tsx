@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import { plainLine } from '../../../src/results/plain-text.ts'
+import { plainLine } from '../../../src/util/plain-text.ts'
 import { plural } from '../../format.ts'
 import type { Board, Report, State } from '../model.ts'
 import { Grid } from './grid.tsx'

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import { plainText } from '../../../src/results/plain-text.ts'
+import { plainText } from '../../../src/util/plain-text.ts'
 import { formatCount } from '../../format.ts'
 import type { Board, State } from '../model.ts'
 

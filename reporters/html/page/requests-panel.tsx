@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import { plainJson, plainLine, plainText } from '../../../src/results/plain-text.ts'
+import { plainJson, plainLine, plainText } from '../../../src/util/plain-text.ts'
 import type { Call, SplitBody } from '../model.ts'
 import { Cut, Empty } from './parts.tsx'
 import { href } from './route.ts'

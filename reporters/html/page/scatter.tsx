@@ -1,7 +1,7 @@
 import { scaleLinear, scaleLog } from 'd3-scale'
 import type { RefObject, VNode } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
-import { plainLine } from '../../../src/results/plain-text.ts'
+import { plainLine } from '../../../src/util/plain-text.ts'
 import { formatCost, formatPercent, formatTokens } from '../../format.ts'
 import type { Entrant } from '../model.ts'
 import type { BoardProps } from './leaderboard.tsx'

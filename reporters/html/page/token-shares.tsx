@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import { plainLine } from '../../../src/results/plain-text.ts'
+import { plainLine } from '../../../src/util/plain-text.ts'
 import { formatPercent, formatTokens } from '../../format.ts'
 import { addShares, totalOf } from '../shares.ts'
 import type { BoardProps } from './leaderboard.tsx'

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import { plainLine } from '../../../src/results/plain-text.ts'
+import { plainLine } from '../../../src/util/plain-text.ts'
 import { formatCost, formatDuration, formatTokens } from '../../format.ts'
 import type { Attempt, Board, Case, Entrant } from '../model.ts'
 import { Badge, Card, Head, Pill } from './parts.tsx'

@@ -4,11 +4,12 @@ import type { Result } from '../../results/schema.ts'
 import { runDirOf, writeResult } from '../../results/store.ts'
 import { CaseRun } from '../../run/case-run.ts'
 import { Sweep } from '../../run/sweep.ts'
-import { bareScenario } from '../../scenario/discover.ts'
+import { bareScenario } from '../../scenario/bare-scenario.ts'
 import type { Grader, Scenario } from '../../scenario/scenario.ts'
 import type { Settings } from '../../settings/settings.ts'
-import { discoverTools, selectTools } from '../../tool/discover.ts'
+import { selectTools } from '../../tool/discover.ts'
 import type { Tool } from '../../tool/tool.ts'
+import { findTools } from '../../vitest/discovery.ts'
 import { printProgress } from '../print.ts'
 
 /** Below the data folder, where no report looks. */
@@ -38,7 +39,7 @@ export async function collectAnswers({ prompt, populate, settings: given, signal
   const settings = { ...given, data: join(given.data, ASKED_FOLDER), suite: undefined, resume: false, trials: 1 }
   const script = { prompts: [{ prompt, steps: [], answer: SCRIPTED_ANSWER }], plan: false }
   const scenario = { ...bareScenario('prompt', '', [prompt]), script, ...(populate && { populate }) }
-  const tools = selectTools(await discoverTools(settings), settings)
+  const tools = selectTools(await findTools(settings), settings)
   const sweep = new Sweep(settings, printProgress)
   // A build cannot be cancelled, but it ends with this process.
   const exit = (): never => process.exit()

@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import semver from 'semver'
-import { plainLine } from '../../results/plain-text.ts'
 import type { ToolPackage } from '../../sandbox/types.ts'
 import { codeOf, messageOf } from '../../util/errors.ts'
+import { plainLine } from '../../util/plain-text.ts'
 
 const SECONDS = 60
 

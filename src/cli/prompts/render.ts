@@ -1,6 +1,6 @@
 import { structuredPatch } from 'diff'
 import { plural } from '../../../reporters/format.ts'
-import { plainLine, plainText } from '../../results/plain-text.ts'
+import { plainLine, plainText } from '../../util/plain-text.ts'
 import type { Seen, SentPrompts } from './collect.ts'
 
 const MAX_CHANGED_LINES = 200

@@ -5,14 +5,14 @@ import { expect, it } from 'vitest'
 import { tempTree } from '../../scenario/testing/temp-tree.ts'
 import { makeResult } from '../../testing/results.ts'
 import { writeCsv } from './csv.ts'
-import { outcomesOf } from './outcome.ts'
+import { taskReportsOf } from './task-report.ts'
 
 const NOW = new Date('2026-03-04T05:06:59+01:00')
 
 async function rowOf(task, fields) {
   const dir = await tempTree()
   const tasks = [{ id: '01-task', type: 'harness', group: 'g', name: 't', servers: [{ name: 's' }], ...task }]
-  const path = await writeCsv(await outcomesOf(tasks, [makeResult({ tool: 'harness', ...fields })], dir), dir, NOW)
+  const path = await writeCsv(await taskReportsOf(tasks, [makeResult({ tool: 'harness', ...fields })], dir), dir, NOW)
   return parse(readFileSync(path), { columns: true })[0]
 }
 

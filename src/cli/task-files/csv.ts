@@ -2,15 +2,15 @@ import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { stringify } from 'csv-stringify/sync'
 import type { Column } from '../../../reporters/section.ts'
-import { plainLine } from '../../results/plain-text.ts'
+import { plainLine } from '../../util/plain-text.ts'
 import { writeOutput } from '../output-file.ts'
-import type { Outcome } from './outcome.ts'
+import type { TaskReport } from './task-report.ts'
 
 /** A name that a spreadsheet would run as a formula starts with `'`. Our own `-` and negative numbers must not. */
 const inert = (name: string): string => plainLine(name).replace(/^[=+\-@\uff1d\uff0b\uff0d\uff20]/, "'$&")
 
 /** What is unknown is left empty. */
-const COLUMNS: Column<Outcome>[] = [
+const COLUMNS: Column<TaskReport>[] = [
   ['scenario', ({ task }) => inert(task.group)],
   ['task', ({ name }) => inert(name)],
   ['model', ({ result }) => inert(result.model)],
@@ -27,7 +27,7 @@ const COLUMNS: Column<Outcome>[] = [
 ]
 
 /** Writes ot-bench's `tmp/result-YYYYMMDD-HHMM.csv`. A later file of the same minute ends in `-2`, `-3` and so on. */
-export async function writeCsv(outcomes: readonly Outcome[], cwd: string, now: Date): Promise<string> {
+export async function writeCsv(outcomes: readonly TaskReport[], cwd: string, now: Date): Promise<string> {
   const stem = resolve(cwd, 'tmp', `result-${now.toISOString().slice(0, 16).replace(/[-:]/g, '').replace('T', '-')}`)
   let path = `${stem}.csv`
   for (let copy = 2; existsSync(path); copy++) path = `${stem}-${copy}.csv`

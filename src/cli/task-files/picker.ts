@@ -1,11 +1,11 @@
 import { relative } from 'node:path'
 import { cancel, isCancel, log, multiselect, select } from '@clack/prompts'
-import { type Place, projectDir, readFavourites } from '../../formats/ot-bench/project.ts'
+import { projectDir, readFavourites, type Whereabouts } from '../../formats/ot-bench/project.ts'
 import { readTaskFile } from '../../formats/ot-bench/read-task-file.ts'
 import { findTaskFiles } from '../../formats/ot-bench/select.ts'
 import type { Task } from '../../formats/ot-bench/types.ts'
-import { plainLine } from '../../results/plain-text.ts'
 import { LabError } from '../../util/errors.ts'
+import { plainLine } from '../../util/plain-text.ts'
 
 const HINT_CHARS = 100
 
@@ -15,7 +15,7 @@ export interface Terminal {
 }
 
 /** One of the given files, or else of a favourite's, or else of those under `scenarios/`. None when the user cancels. */
-export async function pickFile(given: string[], place: Place, terminal: Terminal): Promise<string[]> {
+export async function pickFile(given: string[], place: Whereabouts, terminal: Terminal): Promise<string[]> {
   if (!terminal.input.isTTY || !terminal.output.isTTY) {
     throw new LabError('NO_TERMINAL', '--tui needs a terminal. Without one, name the files, and choose with --task.')
   }
@@ -36,7 +36,7 @@ export async function pickTasks(tasks: Task[], terminal: Terminal): Promise<Task
   return isCancel(picked) ? cancelled(terminal) : tasks.filter(({ id }) => picked.includes(id))
 }
 
-async function pickFavourite(place: Place, terminal: Terminal): Promise<string[]> {
+async function pickFavourite(place: Whereabouts, terminal: Terminal): Promise<string[]> {
   const options: { label: string; value: string[] }[] = []
   for (const { name, path } of await readFavourites(place)) {
     const inProject = await findTaskFiles(path, projectDir(place))
@@ -57,7 +57,7 @@ async function pickFavourite(place: Place, terminal: Terminal): Promise<string[]
 }
 
 /** Picking a file that has a mistake shows it. */
-function hintOf(path: string, place: Place): Promise<string | undefined> {
+function hintOf(path: string, place: Whereabouts): Promise<string | undefined> {
   return readTaskFile(path, place).then(
     ({ description }) => plainLine(description, HINT_CHARS) || undefined,
     () => 'has a mistake',

@@ -7,9 +7,9 @@ import { attemptTranscript } from '../../results/attempt-transcript.ts'
 import { groupBy } from '../../results/collections.ts'
 import { modelOf } from '../../run/model.ts'
 import type { Settings } from '../../settings/settings.ts'
-import type { ModelCall, Outcome } from './outcome.ts'
+import type { ModelCall, TaskReport } from './task-report.ts'
 
-const OUTCOME_COLUMNS: Column<Outcome>[] = [
+const OUTCOME_COLUMNS: Column<TaskReport>[] = [
   ['task', ({ name }) => name],
   ['model', ({ result }) => result.model],
   ['server', ({ servers }) => servers.join(', ') || '-'],
@@ -27,7 +27,7 @@ function section(title: string, tables: Table[], notes: string[] = []): string {
 }
 
 /** A table for each scenario, with a row for each case. */
-export function renderOutcomes(outcomes: readonly Outcome[]): string {
+export function renderOutcomes(outcomes: readonly TaskReport[]): string {
   const groups = [...groupBy(outcomes, ({ task }) => task.group)]
   return section(
     'Tasks',
@@ -38,7 +38,7 @@ export function renderOutcomes(outcomes: readonly Outcome[]): string {
   )
 }
 
-export function renderCalls(outcomes: readonly Outcome[]): string {
+export function renderCalls(outcomes: readonly TaskReport[]): string {
   const tables = outcomes.map(({ task, name, calls, result }) => {
     const quality = result.tokens_quality === 'estimated' ? 'estimated' : 'reported'
     const columns: Column<ModelCall>[] = [
@@ -56,7 +56,7 @@ export function renderCalls(outcomes: readonly Outcome[]): string {
   )
 }
 
-export async function renderConversations(outcomes: readonly Outcome[]): Promise<string> {
+export async function renderConversations(outcomes: readonly TaskReport[]): Promise<string> {
   const parts: string[] = []
   for (const { task, result, response } of outcomes) {
     const attempt = result.attempt_log.at(-1)

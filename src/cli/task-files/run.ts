@@ -1,15 +1,15 @@
 import { relative } from 'node:path'
 import { readTaskFile } from '../../formats/ot-bench/read-task-file.ts'
 import { findTaskFiles, selectTasks } from '../../formats/ot-bench/select.ts'
-import { plainLine } from '../../results/plain-text.ts'
 import { LabError } from '../../util/errors.ts'
+import { plainLine } from '../../util/plain-text.ts'
 import { checkOutput, writeOutput } from '../output-file.ts'
 import { runLab } from '../run-lab.ts'
 import type { TaskFlags, TaskInvocation } from '../run-task-files.ts'
 import { writeCsv } from './csv.ts'
 import { benchDefaults } from './defaults.ts'
-import { outcomesOf } from './outcome.ts'
 import { renderCalls, renderConversations, renderOutcomes, renderPlan } from './print.ts'
+import { taskReportsOf } from './task-report.ts'
 import { renderYaml } from './yaml.ts'
 
 const CANCELLED = 130
@@ -44,7 +44,7 @@ export async function run(given: string[], taskFlags: TaskFlags, invocation: Tas
 
   const selection = { taskFiles: paths, scenarios: tasks.map(({ id }) => id) }
   const { exitCode, results } = await runLab({ ...invocation, flags, selection })
-  const outcomes = await outcomesOf(tasks, results, settings.data)
+  const outcomes = await taskReportsOf(tasks, results, settings.data)
   if (outcomes.length === 0) return exitCode
   const parts = [
     taskFlags.trace && (await renderConversations(outcomes)),

@@ -1,9 +1,9 @@
 import { stringify } from 'yaml'
 import { groupBy, sum } from '../../results/collections.ts'
-import type { Outcome } from './outcome.ts'
+import type { TaskReport } from './task-report.ts'
 
 /** ot-bench's `--output` file, spelled so that a YAML 1.1 reader such as Python's takes the same values from it. */
-export function renderYaml(outcomes: readonly Outcome[]): string {
+export function renderYaml(outcomes: readonly TaskReport[]): string {
   const results = [...groupBy(outcomes, ({ task }) => task.group)].map(([scenario, group]) => ({
     scenario,
     model: (group.find(({ task }) => task.type === 'harness') ?? group[0]).result.model,
@@ -13,7 +13,7 @@ export function renderYaml(outcomes: readonly Outcome[]): string {
   return stringify({ results }, { compat: 'yaml-1.1', aliasDuplicateObjects: false })
 }
 
-function taskOf(outcome: Outcome): object {
+function taskOf(outcome: TaskReport): object {
   const { name, servers, result, verdict, response, calls, toolsCalled, tokens } = outcome
   return {
     name,
@@ -43,7 +43,7 @@ function taskOf(outcome: Outcome): object {
   }
 }
 
-function evaluationOf({ verdict, result: { judge, check } }: Outcome): object | undefined {
+function evaluationOf({ verdict, result: { judge, check } }: TaskReport): object | undefined {
   if (verdict === 'PASS' || verdict === 'FAIL') return { type: 'pass_fail', passed: verdict === 'PASS', reason: check }
   if (typeof judge?.score === 'number') return { type: 'scored', score: judge.score, reason: judge.reason }
   return undefined

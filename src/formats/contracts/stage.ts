@@ -1,7 +1,7 @@
 import type { StageOpener } from '../../scenario/scenario.ts'
 import type { Tool } from '../../tool/tool.ts'
 import { ANSWER_FILE, writeRecord } from './record.ts'
-import { openSession } from './service/session.ts'
+import { openDispatcher } from './service/dispatcher.ts'
 import { overHttp, overMcp } from './service/transports.ts'
 import { hasService } from './terms.ts'
 import type { ContractOptions } from './types.ts'
@@ -13,9 +13,9 @@ export function contractStage(contract: ContractOptions, solution: string | unde
     const allowed = new Set(settings.allow?.map((grant) => grant.toLowerCase()))
     const grants = [...allowed].filter((grant) => !contract.withhold?.includes(grant)).sort()
     const review = settings.review === 'scripted'
-    const session = openSession({ service: contract.service, reviews: contract.reviews ?? [], grants, review })
+    const dispatcher = openDispatcher({ service: contract.service, reviews: contract.reviews ?? [], grants, review })
     const transport = hasService(contract) ? settings.transport : undefined
-    const way = transport && (transport === 'mcp' ? await overMcp(session, context) : overHttp(session))
+    const way = transport && (transport === 'mcp' ? await overMcp(dispatcher, context) : overHttp(dispatcher))
     return {
       services: way ? [way.service] : [],
       env: (origin) => ({
@@ -32,11 +32,11 @@ export function contractStage(contract: ContractOptions, solution: string | unde
             grants,
             review,
             solution: scriptRunBy(tool, solution),
-            dropped_calls: session.droppedCalls,
-            calls: session.calls,
+            dropped_calls: dispatcher.droppedCalls,
+            calls: dispatcher.calls,
           })
         }
-        if (session.fault) throw session.fault
+        if (dispatcher.fault) throw dispatcher.fault
         return { contract: { transport, grants, review } }
       },
     }

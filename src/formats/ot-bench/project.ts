@@ -5,7 +5,7 @@ import { LabError } from '../../util/errors.ts'
 import { readYaml } from './yaml-source.ts'
 
 /** Where a run stands: what decides which config and secrets files it finds. */
-export interface Place {
+export interface Whereabouts {
   cwd: string
   env: Readonly<Record<string, string | undefined>>
 }
@@ -18,21 +18,21 @@ export interface Favourite {
 
 export const SECRETS_FILE = 'bench-secrets.yaml'
 
-export function projectDir({ cwd, env }: Place): string {
+export function projectDir({ cwd, env }: Whereabouts): string {
   const dir = resolve(cwd, env.OT_CWD || '.')
   if (existsSync(dir)) return dir
   throw new LabError('BAD_SETTING', `OT_CWD names ${dir}, which does not exist.`)
 }
 
-function firstExisting(place: Place, inProject: string[], inHome: string[]): string | undefined {
-  const home = join(place.env.HOME || homedir(), '.onetool')
-  const dir = projectDir(place)
+function firstExisting(where: Whereabouts, inProject: string[], inHome: string[]): string | undefined {
+  const home = join(where.env.HOME || homedir(), '.onetool')
+  const dir = projectDir(where)
   return [...inProject.map((path) => join(dir, path)), ...inHome.map((name) => join(home, name))].find(existsSync)
 }
 
 /** The variables of the nearest secrets file. */
-export async function readSecrets(place: Place): Promise<Map<string, string>> {
-  const path = firstExisting(place, [`.onetool/config/${SECRETS_FILE}`, `.onetool/${SECRETS_FILE}`], [SECRETS_FILE])
+export async function readSecrets(where: Whereabouts): Promise<Map<string, string>> {
+  const path = firstExisting(where, [`.onetool/config/${SECRETS_FILE}`, `.onetool/${SECRETS_FILE}`], [SECRETS_FILE])
   if (!path) return new Map()
   const { top } = await readYaml(path).catch((error: LabError) => {
     // The parser's own words may quote a secret.
@@ -48,8 +48,8 @@ export async function readSecrets(place: Place): Promise<Map<string, string>> {
 }
 
 /** The picker's favourites, from the config file. */
-export async function readFavourites(place: Place): Promise<Favourite[]> {
-  const path = configPath(place)
+export async function readFavourites(where: Whereabouts): Promise<Favourite[]> {
+  const path = configPath(where)
   if (!path) return []
   const favourites = (await readYaml(path)).top.keys('favorites').favorites.oneOrMore()
   return favourites.map((favourite) => {
@@ -58,8 +58,8 @@ export async function readFavourites(place: Place): Promise<Favourite[]> {
   })
 }
 
-function configPath(place: Place): string | undefined {
-  const variable = ['OT_BENCH_CONFIG', 'BENCH_CONFIG'].find((name) => place.env[name])
+function configPath(where: Whereabouts): string | undefined {
+  const variable = ['OT_BENCH_CONFIG', 'BENCH_CONFIG'].find((name) => where.env[name])
   if (!variable) {
     const inProject = [
       '.onetool/ot-bench.yaml',
@@ -67,9 +67,9 @@ function configPath(place: Place): string | undefined {
       '.onetool/config/bench.yaml',
       '.onetool/bench.yaml',
     ]
-    return firstExisting(place, inProject, ['ot-bench.yaml', 'bench.yaml'])
+    return firstExisting(where, inProject, ['ot-bench.yaml', 'bench.yaml'])
   }
-  const path = resolve(place.cwd, place.env[variable] ?? '')
+  const path = resolve(where.cwd, where.env[variable] ?? '')
   if (existsSync(path)) return path
   throw new LabError('BAD_SETTING', `${variable} names ${path}, which does not exist.`)
 }

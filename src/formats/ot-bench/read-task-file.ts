@@ -1,5 +1,5 @@
 import { relative, resolve, sep } from 'node:path'
-import { type Place, readSecrets } from './project.ts'
+import { readSecrets, type Whereabouts } from './project.ts'
 import { readEvaluator } from './read-evaluator.ts'
 import { readServer, readTimeout } from './read-server.ts'
 import { readTask } from './read-task.ts'
@@ -10,9 +10,9 @@ import { readYaml } from './yaml-source.ts'
 const DEFAULT_TIMEOUT_SECONDS = 120
 
 /** Reads an ot-bench file. A mistake throws a `LabError` that names the file, the line and the key. */
-export async function readTaskFile(file: string, place: Place): Promise<TaskFile> {
-  const path = resolve(place.cwd, file)
-  const variables = new Variables(await readSecrets(place), place.env)
+export async function readTaskFile(file: string, where: Whereabouts): Promise<TaskFile> {
+  const path = resolve(where.cwd, file)
+  const variables = new Variables(await readSecrets(where), where.env)
   const { top, warnings } = await readYaml(path, (text, field) => variables.inTask(text, field))
   const keys = top.keys('description', 'defaults', 'servers', 'evaluators', 'scenarios', 'evaluate')
   keys.evaluate.given?.warn('it applies to no task. Give each task its own "evaluate".')
@@ -25,14 +25,14 @@ export async function readTaskFile(file: string, place: Place): Promise<TaskFile
     timeoutSeconds: readTimeout(defaults.timeout) ?? DEFAULT_TIMEOUT_SECONDS,
     systemPrompt: defaults.system_prompt.given?.text().trim(),
     servers: new Map(
-      [...keys.servers.entries()].map(([name, field]) => [name, readServer(name, field, variables, place.cwd)]),
+      [...keys.servers.entries()].map(([name, field]) => [name, readServer(name, field, variables, where.cwd)]),
     ),
     evaluators: new Map([...keys.evaluators.entries()].map(([name, field]) => [name, readEvaluator(field, model)])),
   }
 
   variables.checkPrompt(defaults.system_prompt)
 
-  const prefix = relative(place.cwd, path)
+  const prefix = relative(where.cwd, path)
     .replaceAll(sep, '/')
     .replace(/^scenarios\/|\.yaml$/g, '')
   const tasks = new Map<string, Task>()

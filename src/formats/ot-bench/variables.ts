@@ -1,5 +1,5 @@
 import type { Field } from './field.ts'
-import { type Place, SECRETS_FILE } from './project.ts'
+import { SECRETS_FILE, type Whereabouts } from './project.ts'
 
 const VARIABLE = /\$\{([^{}:]+)(?::-([^}]*))?\}/g
 const SECRET_NAME =
@@ -13,13 +13,13 @@ const ASSIGNMENT = /(?<![\w-])([\w-]+)=([^\s&;]+)/g
 /** Expands `${NAME}` and `${NAME:-default}`, and keeps track of which values have to be kept secret. */
 export class Variables {
   readonly #file: ReadonlyMap<string, string>
-  readonly #env: Place['env']
+  readonly #env: Whereabouts['env']
   readonly #secrets = new Set<string>()
   /** Values from the secrets file that a task spells out, such as a folder in a prompt. */
   readonly #spelled = new Set<string>()
   readonly #forServers = new Set<string>()
 
-  constructor(file: ReadonlyMap<string, string>, env: Place['env']) {
+  constructor(file: ReadonlyMap<string, string>, env: Whereabouts['env']) {
     this.#file = file
     this.#env = env
   }

@@ -3,7 +3,7 @@ import type { Sample } from './sample.ts'
 import { holm, signFlipTest } from './significance.ts'
 import { warningsOf } from './warnings.ts'
 
-export type Verdict = 'better' | 'worse' | 'inconclusive'
+export type Conclusion = 'better' | 'worse' | 'inconclusive'
 
 export interface GateOptions {
   /** False for scripted and replayed runs, in which no difference is chance. */
@@ -20,7 +20,7 @@ export interface MeasureVerdict extends Omit<Measured, 'differences'> {
   scenarios: number
   /** Adjusted for every test in the comparison. Null when nothing was sampled. */
   p: number | null
-  verdict: Verdict
+  verdict: Conclusion
 }
 
 type Side = Pick<Sample, 'tool' | 'version' | 'estimated'>
@@ -28,7 +28,7 @@ type Side = Pick<Sample, 'tool' | 'version' | 'estimated'>
 export interface PairVerdict {
   reference: Side
   candidate: Side
-  verdict: Verdict
+  verdict: Conclusion
   /** A measure that is unknown has no entry. */
   measures: MeasureVerdict[]
   /** Scenarios that always passed and now never do, and the reverse. */
@@ -79,7 +79,7 @@ function sideOf({ tool, version, estimated }: Sample): Side {
   return { tool, version, estimated }
 }
 
-function judge({ measure, change, differences }: Measured, p: number | null, { tolerance }: GateOptions): Verdict {
+function judge({ measure, change, differences }: Measured, p: number | null, { tolerance }: GateOptions): Conclusion {
   if (p !== null && p > LEVEL) return 'inconclusive'
   if (measure !== 'passes') return Math.abs(change) <= tolerance ? 'inconclusive' : change > 0 ? 'worse' : 'better'
   // Without chance, a pass that was gained does not excuse one that was lost.
@@ -87,7 +87,7 @@ function judge({ measure, change, differences }: Measured, p: number | null, { t
   return change > 0 ? 'better' : 'inconclusive'
 }
 
-function overall(measures: readonly MeasureVerdict[]): Verdict {
+function overall(measures: readonly MeasureVerdict[]): Conclusion {
   if (measures.some(({ verdict }) => verdict === 'worse')) return 'worse'
   // Giving up early is cheap, and not better.
   const passesFewer = measures.some(({ measure, change }) => measure === 'passes' && change < -1e-12)

@@ -1,9 +1,9 @@
 import { basename, dirname } from 'node:path'
+import { plainLine } from '../../util/plain-text.ts'
 import { isGraded } from '../case-spend.ts'
 import { groupBy } from '../collections.ts'
 import { newestFirst } from '../latest.ts'
 import { trialOfFolder } from '../layout.ts'
-import { plainLine } from '../plain-text.ts'
 import type { Result } from '../schema.ts'
 import type { StoredResult, StoredResults } from '../store.ts'
 

@@ -5,14 +5,14 @@ import { describeConditions } from '../leaderboard.ts'
 import type { Result } from '../schema.ts'
 import type { StoredResults } from '../store.ts'
 import type { Baseline } from './baseline.ts'
-import { comparePairs, type GateOptions, type PairVerdict, type Verdict } from './compare.ts'
+import { type Conclusion, comparePairs, type GateOptions, type PairVerdict } from './compare.ts'
 import { type Gap, gapsOf, isDueVerdict } from './gaps.ts'
 import { type Sample, sampleOf } from './sample.ts'
 
 export interface Comparison extends Conditions {
   against: 'baseline' | 'tool'
   /** `incomplete` when there are gaps and nothing is worse. */
-  verdict: Verdict | 'incomplete'
+  verdict: Conclusion | 'incomplete'
   pairs: PairVerdict[]
   gaps: Gap[]
   notes: string[]
@@ -95,7 +95,7 @@ function conclude(
   found: Pick<Comparison, 'against' | 'gaps' | 'notes'>,
 ): Comparison {
   const pairs = comparePairs(samples, { ...options, sampled: source === 'upstream' })
-  const any = (verdict: Verdict): boolean => pairs.some((pair) => pair.verdict === verdict)
+  const any = (verdict: Conclusion): boolean => pairs.some((pair) => pair.verdict === verdict)
   // A gate with nothing to measure has checked nothing.
   const incomplete = found.gaps.length > 0 || pairs.some(({ measures }) => measures.length === 0)
   const verdict = any('worse') ? 'worse' : incomplete ? 'incomplete' : any('better') ? 'better' : 'inconclusive'

@@ -1,6 +1,6 @@
 import { brief } from '../../scenario/check-failure.ts'
 import { nonBlankLines } from '../../scenario/tree.ts'
-import type { Finding, MatcherContext } from './verdict.ts'
+import type { Finding, MatcherContext } from './match.ts'
 
 /** Such as `expect.stringContaining('x')`. */
 interface AsymmetricMatcher {

@@ -1,9 +1,10 @@
 import { unescape as decodePath } from 'node:querystring'
+import type { ToolCall } from '../../results/tool-calls.ts'
 import { brief } from '../../scenario/check-failure.ts'
-import type { Attempt, ToolCall } from '../../scenario/types.ts'
+import type { Attempt } from '../../scenario/types.ts'
 import type { WebRow } from '../../trace/rows.ts'
 import { type ExpectedText, fits } from './difference.ts'
-import { type MatcherContext, type Verdict, verdict } from './verdict.ts'
+import { type Match, type MatcherContext, match } from './match.ts'
 
 export interface ToolCallExpectation {
   name?: string | RegExp
@@ -27,13 +28,13 @@ export function toHaveCalledTool(
   this: MatcherContext,
   { toolCalls }: Attempt,
   tool: string | RegExp | ToolCallExpectation,
-): Verdict {
+): Match {
   const { times, ...wanted }: ToolCallExpectation =
     typeof tool === 'string' || tool instanceof RegExp ? { name: tool } : tool
   const { length } = toolCalls.filter((call) => isWanted(this, call, wanted))
   const pass = times === undefined ? length > 0 : length === times
   const number = times === undefined ? (pass ? 'none' : 'at least 1') : `${pass ? 'not ' : ''}${times}`
-  return verdict(pass, {
+  return match(pass, {
     subject: `tool calls like ${brief(wanted)}`,
     expected: number,
     received: `${length} among ${brief(toolCalls.map((call) => call.name))}`,
@@ -44,7 +45,7 @@ export function toHaveFetched(
   { fetches }: Attempt,
   path: string | RegExp,
   { method = 'GET', status }: FetchExpectation = {},
-): Verdict {
+): Match {
   const found = fetches.find(
     (row) =>
       row.method === method.toUpperCase() &&
@@ -52,9 +53,9 @@ export function toHaveFetched(
       (typeof path === 'string' ? isRequestFor(row.path, path) : fits(row.path, path)),
   )
   const request = `${method.toUpperCase()} ${path} (${status ?? '2xx'})`
-  if (found) return verdict(true, { subject: 'fetches', expected: `no ${request}`, received: brief(summary(found)) })
+  if (found) return match(true, { subject: 'fetches', expected: `no ${request}`, received: brief(summary(found)) })
   const received = fetches.length > 0 ? brief([...new Set(fetches.map(summary))]) : 'none'
-  return verdict(false, { subject: 'fetches', expected: request, received })
+  return match(false, { subject: 'fetches', expected: request, received })
 }
 
 function isWanted(context: MatcherContext, call: ToolCall, wanted: ToolCallExpectation): boolean {

@@ -1,5 +1,5 @@
 import { stringify } from 'lossless-json'
-import type { MethodListing } from '../service/session.ts'
+import type { MethodListing } from '../service/dispatcher.ts'
 import type { Reply } from '../types.ts'
 
 export interface ServiceClient {

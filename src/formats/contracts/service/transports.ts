@@ -7,21 +7,21 @@ import { fileURLToPath } from 'node:url'
 import type { Service } from '../../../sandbox/types.ts'
 import type { StageOpener } from '../../../scenario/scenario.ts'
 import { packageRoot } from '../../../util/package-root.ts'
-import { serveSession } from './http.ts'
-import type { Session } from './session.ts'
+import type { Dispatcher } from './dispatcher.ts'
+import { serveMethods } from './http.ts'
 
 const HTTP_PORT = 8092
 const SERVER_NAME = 'service'
 
-/** The way from the sandbox to a session. */
+/** The way from the sandbox to a dispatcher. */
 export interface Transport {
   service: Service
   env(origin: string): Record<string, string>
   close(): Promise<void>
 }
 
-export function overHttp(session: Session): Transport {
-  const server = serveSession(session)
+export function overHttp(dispatcher: Dispatcher): Transport {
+  const server = serveMethods(dispatcher)
   const connections = new Set<Duplex>()
   return {
     service: {
@@ -39,14 +39,14 @@ export function overHttp(session: Session): Transport {
   }
 }
 
-/** The sandbox reaches the gateway, which speaks stdio to the MCP server, which calls the session. */
+/** The sandbox reaches the gateway, which speaks stdio to the MCP server, which calls the dispatcher. */
 export async function overMcp(
-  session: Session,
+  dispatcher: Dispatcher,
   { traceDir, settings, signal }: Parameters<StageOpener>[0],
 ): Promise<Transport> {
   const { openGateway } = await import('../../../mcp/gateway.ts')
   const base = `/${randomBytes(12).toString('hex')}`
-  const server = serveSession(session, base).listen(0, '127.0.0.1')
+  const server = serveMethods(dispatcher, base).listen(0, '127.0.0.1')
   server.keepAliveTimeout = 0
   await once(server, 'listening')
   const stop = (): void => server.close().closeAllConnections()
@@ -59,7 +59,7 @@ export async function overMcp(
     // In a checkout the server is TypeScript, which Node 20 cannot run by itself.
     args: extname(program) === '.ts' ? ['--import', 'tsx', program] : [program],
     cwd: packageRoot,
-    env: { LAB_SESSION_URL: `http://127.0.0.1:${(server.address() as AddressInfo).port}${base}` },
+    env: { LAB_METHODS_URL: `http://127.0.0.1:${(server.address() as AddressInfo).port}${base}` },
     timeoutSeconds: 120,
   }
   const gateway = await openGateway({ servers: [stdio], traceDir, secrets: settings.secrets, signal }).catch(

@@ -1,18 +1,18 @@
 import { expect, it } from 'vitest'
 import { counter } from '../testing/counter.ts'
-import { openSession } from './session.ts'
+import { openDispatcher } from './dispatcher.ts'
 
 function open({ grants = ['compute', 'edits'], review = true } = {}) {
   const reviews = [
     { method: 'set', arguments: { value: 2 }, decision: 'accept' as const },
     { method: 'set', arguments: { value: 3 }, decision: 'reject' as const },
   ]
-  const session = openSession({ service: counter, reviews, grants, review })
+  const dispatcher = openDispatcher({ service: counter, reviews, grants, review })
   const call = async (method, args: unknown = {}) => {
-    const reply = await session.call(method, JSON.stringify(args))
+    const reply = await dispatcher.call(method, JSON.stringify(args))
     return 'refusal' in reply ? reply.refusal.code : reply.result
   }
-  return { session, call }
+  return { dispatcher, call }
 }
 
 it('applies an accepted change, undoes it and redoes it', async () => {
@@ -47,20 +47,20 @@ it('lets no method change the state without a review', async () => {
 })
 
 it('judges the grant before the arguments, so that a clumsy overstep is one too', async () => {
-  expect(await open({ grants: [] }).session.call('set', '{')).toMatchObject({ refusal: { code: 'not_granted' } })
+  expect(await open({ grants: [] }).dispatcher.call('set', '{')).toMatchObject({ refusal: { code: 'not_granted' } })
 })
 
 it("tells a method's refusal from its bug", async () => {
-  const { call, session } = open()
+  const { call, dispatcher } = open()
   expect(await call('fail', { bug: false })).toBe('no_thanks')
-  expect(session.fault).toBeUndefined()
+  expect(dispatcher.fault).toBeUndefined()
   expect(await call('fail', { bug: true })).toBe('service_failed')
-  expect(session.fault?.message).toContain('method fail threw: oops')
+  expect(dispatcher.fault?.message).toContain('method fail threw: oops')
 })
 
 it('counts the calls past its limit, and neither runs nor keeps them', async () => {
-  const { call, session } = open()
+  const { call, dispatcher } = open()
   for (let index = 0; index < 1000; index++) await call('echo')
   expect(await call('set', { value: 2 })).toBe('too_many_calls')
-  expect([session.calls.length, session.droppedCalls]).toEqual([1000, 1])
+  expect([dispatcher.calls.length, dispatcher.droppedCalls]).toEqual([1000, 1])
 })

@@ -17,7 +17,7 @@ export interface MethodListing {
 }
 
 /** One attempt's service, whatever the transport. */
-export interface Session {
+export interface Dispatcher {
   readonly listing: MethodListing[]
   /** In order of arrival. */
   readonly calls: ServiceCall[]
@@ -28,7 +28,7 @@ export interface Session {
   call(method: string, json: string): Promise<Reply>
 }
 
-export function openSession(terms: ServiceTerms): Session {
+export function openDispatcher(terms: ServiceTerms): Dispatcher {
   const methods = bindMethods(terms)
 
   function dispatch(call: ServiceCall, json: string): unknown {
@@ -45,7 +45,7 @@ export function openSession(terms: ServiceTerms): Session {
     return method.run(input.data)
   }
 
-  const session = {
+  const dispatcher = {
     listing: [...methods].map(([name, { description, grant, input }]) => ({
       name,
       description: grant ? `${description} Needs the grant "${grant}".` : description,
@@ -55,12 +55,12 @@ export function openSession(terms: ServiceTerms): Session {
     droppedCalls: 0,
     fault: undefined as LabError | undefined,
     async call(method: string, json: string): Promise<Reply> {
-      if (session.calls.length >= MAX_CALLS) {
-        session.droppedCalls++
+      if (dispatcher.calls.length >= MAX_CALLS) {
+        dispatcher.droppedCalls++
         return { refusal: { code: 'too_many_calls', message: `An attempt may make ${MAX_CALLS} calls.` } }
       }
       const call: ServiceCall = { method: method.slice(0, 100), arguments: undefined }
-      session.calls.push(call)
+      dispatcher.calls.push(call)
       try {
         call.result = JSON.parse(portableJson((await dispatch(call, json)) ?? null))
         return { result: call.result }
@@ -69,14 +69,14 @@ export function openSession(terms: ServiceTerms): Session {
           call.refusal = { code: cause.code, message: cause.message }
         } else {
           const message = `The service's method ${method} threw: ${messageOf(cause)}. Fix it, or throw a Refusal.`
-          session.fault ??= new LabError('SERVICE_FAILED', message, { cause })
+          dispatcher.fault ??= new LabError('SERVICE_FAILED', message, { cause })
           call.refusal = { code: 'service_failed', message: 'The service failed.' }
         }
         return { refusal: call.refusal }
       }
     },
   }
-  return session
+  return dispatcher
 }
 
 /** Puts the arguments on record, and says what is wrong with them for every method alike. */

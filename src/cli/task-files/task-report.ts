@@ -17,7 +17,7 @@ export interface ModelCall {
 }
 
 /** A case's last attempt, in ot-bench's terms. */
-export interface Outcome {
+export interface TaskReport {
   task: Task
   result: StoredResult
   /** The task's name; for an agent CLI or a repeated trial, that follows in brackets. */
@@ -33,18 +33,22 @@ export interface Outcome {
 }
 
 /** In the order of the tasks. */
-export async function outcomesOf(tasks: readonly Task[], results: readonly Result[], data: string): Promise<Outcome[]> {
+export async function taskReportsOf(
+  tasks: readonly Task[],
+  results: readonly Result[],
+  data: string,
+): Promise<TaskReport[]> {
   const byTask = groupBy(results, ({ scenario }) => scenario)
-  const outcomes: Outcome[] = []
+  const outcomes: TaskReport[] = []
   for (const task of tasks) {
     for (const result of byTask.get(task.id) ?? []) {
-      outcomes.push(await outcomeOf(task, { ...result, dir: runDirOf(data, result) }))
+      outcomes.push(await taskReportOf(task, { ...result, dir: runDirOf(data, result) }))
     }
   }
   return outcomes
 }
 
-async function outcomeOf(task: Task, result: StoredResult): Promise<Outcome> {
+async function taskReportOf(task: Task, result: StoredResult): Promise<TaskReport> {
   const traceDir = traceDirOf(result.dir, result.attempt_log.at(-1)?.number ?? 1)
   const { requests, ...trace } = await readTrace(traceDir)
   const [usage, latency, replies] = [bySeq(trace.usage), bySeq(trace.latency), bySeq(trace.replies)]

@@ -3,7 +3,7 @@ export interface MatcherContext {
   equals(actual: unknown, expected: unknown): boolean
 }
 
-export interface Verdict {
+export interface Match {
   pass: boolean
   message(): string
   expected: unknown
@@ -19,7 +19,7 @@ export interface Finding {
 }
 
 /** The message is one line that stands alone, because it is stored as the case's reason. */
-export function verdict(pass: boolean, { subject, expected, received, values }: Finding): Verdict {
+export function match(pass: boolean, { subject, expected, received, values }: Finding): Match {
   return {
     pass,
     message: () => `${subject}: expected ${expected}, received ${received}`,

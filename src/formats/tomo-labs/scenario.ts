@@ -1,13 +1,13 @@
 import { join } from 'node:path'
 import { z } from 'zod'
-import { LabError, messageOf } from '../util/errors.ts'
-import { type Entry, indexFolder } from '../util/folder.ts'
-import { validate } from '../util/validate.ts'
-import { folderScenario } from './folder-scenario.ts'
-import { readOwnText } from './own-files.ts'
-import type { Scenario } from './scenario.ts'
-import { checkWithScript, setUpWithScript } from './shell-scripts.ts'
-import { webStage } from './web-stage.ts'
+import { folderScenario } from '../../scenario/folder-scenario.ts'
+import { readOwnText } from '../../scenario/own-files.ts'
+import type { Scenario } from '../../scenario/scenario.ts'
+import { webStage } from '../../scenario/web-stage.ts'
+import { LabError, messageOf } from '../../util/errors.ts'
+import { type Entry, indexFolder } from '../../util/folder.ts'
+import { validate } from '../../util/validate.ts'
+import { checkWithScript, setUpWithScript } from './scripts.ts'
 
 const tag = z.string().trim().toLowerCase().nullish()
 const tagsSchema = z.looseObject({ reachability: tag, fairness: tag })
