@@ -11,12 +11,20 @@ const PROBES: Record<ToolPackage['registry'], string> = {
   go: `IFS=:; go version -m $PATH "$@" | awk -v name="$0" '$1 == "path" { ours = $2 == name } ours && $1 == "mod" { print $3 }'`,
 }
 
-/** The version of a package that is really installed below one of the folders. */
+/** A command that prints the version of a package that is really installed below one of the folders. */
+export function versionProbe({ registry, name }: ToolPackage, folders: readonly string[]): string[] {
+  return ['sh', '-c', PROBES[registry], name, ...folders]
+}
+
+export function probedVersion(output: string): string | undefined {
+  return /^v?\d[\w.+!-]{0,99}$/m.exec(output)?.[0]
+}
+
 export async function installedVersion(
   sandbox: Sandbox,
-  { registry, name }: ToolPackage,
+  pinned: ToolPackage,
   folders: readonly string[],
 ): Promise<string | undefined> {
-  const { stdout } = await sandbox.exec({ argv: ['sh', '-c', PROBES[registry], name, ...folders] })
-  return /^v?\d[\w.+!-]{0,99}$/m.exec(stdout.bytes.toString())?.[0]
+  const { stdout } = await sandbox.exec({ argv: versionProbe(pinned, folders) })
+  return probedVersion(stdout.bytes.toString())
 }

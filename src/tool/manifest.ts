@@ -13,9 +13,12 @@ export const manifestSchema = z.strictObject({
       version: z.string().min(1),
       node: z.string().optional().describe('The Node versions that it runs on, as a semver range.'),
       python: z.string().optional().describe('The Python versions that it runs on, as a semver range.'),
+      check: z.string().min(1).optional().describe('A shell command that succeeds when the installed program starts.'),
     })
     .optional()
-    .describe('The pinned package. The local runtime installs it; a Dockerfile gets its version as VERSION.'),
+    .describe(
+      'The pinned package. Both runtimes install it, unless a Dockerfile does, which gets its version as VERSION.',
+    ),
   released: z.iso.date().optional().describe('When the pinned version was published.'),
   wire: z.enum(['chat', 'responses', 'messages', 'gemini']).default('chat'),
   shellTools: names.describe('The names under which the agent offers the model a shell.'),

@@ -19,11 +19,13 @@ export async function buildImage(engine: Engine, recipe: Recipe, options: Runtim
   const name = recipe.tag.split(':')[0]
   let log = ''
   try {
-    const proxies = Object.entries(process.env).filter(([variable]) => PROXY_VARIABLES.test(variable))
+    const proxies = Object.entries(process.env).flatMap(([name, value = '']) =>
+      PROXY_VARIABLES.test(name) ? [[name, value]] : [],
+    )
     const events = await engine.api.buildImage(await contextArchive(recipe), {
       t: recipe.tag,
       dockerfile: DOCKERFILE,
-      buildargs: { ...Object.fromEntries(proxies), ...(recipe.version && { VERSION: recipe.version }) },
+      buildargs: { ...Object.fromEntries(proxies), ...recipe.args },
       forcerm: true,
       ...(options.buildNetwork && { networkmode: options.buildNetwork }),
     })

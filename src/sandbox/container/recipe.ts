@@ -6,11 +6,13 @@ import { digest } from '../../util/digest.ts'
 import { LabError, messageOf } from '../../util/errors.ts'
 import { packageRoot } from '../../util/package-root.ts'
 import { decodeText, readText } from '../../util/text.ts'
-import type { Installable } from '../types.ts'
+import type { Installable, ToolPackage } from '../types.ts'
 import { copiedBy } from './dockerfile.ts'
 
 export const BASE_REPOSITORY = 'agent-lab-base'
+export const KIT_REPOSITORY = 'agent-lab-kit'
 export const TOOL_REPOSITORY = 'agent-lab-tool-'
+export const BASE_DIR: string = join(packageRoot, 'tools', 'base')
 
 export interface ContextEntry {
   name: string
@@ -26,25 +28,45 @@ export interface Recipe {
   path: string
   dockerfile: string
   context: ContextEntry[]
-  version?: string
+  /** Build arguments. */
+  args?: Record<string, string>
   baseTag?: string
 }
 
 export function baseRecipe(): Promise<Recipe> {
-  return readRecipe(BASE_REPOSITORY, join(packageRoot, 'tools', 'base', 'Dockerfile'))
+  return readRecipe(BASE_REPOSITORY, join(BASE_DIR, 'Dockerfile'))
 }
 
-/** Undefined for a tool that runs on the base alone. Variants that change no input share their parent's image. */
+export async function kitRecipe(): Promise<Recipe> {
+  return readRecipe(KIT_REPOSITORY, join(BASE_DIR, 'kit', 'Dockerfile'), {}, (await baseRecipe()).tag)
+}
+
+export async function packageRecipe({
+  registry,
+  name,
+  version,
+  check = '',
+}: ToolPackage & { check?: string }): Promise<Recipe> {
+  const args = { REGISTRY: registry, NAME: name, VERSION: version, CHECK: check }
+  return readRecipe(toolRepository(name), join(BASE_DIR, 'package', 'Dockerfile'), args, (await kitRecipe()).tag)
+}
+
+/** Undefined for a tool without a Dockerfile. Variants that change no input share their parent's image. */
 export async function toolRecipe(tool: Installable, base: Recipe): Promise<Recipe | undefined> {
   if (!tool.dockerfile) return undefined
-  const words = basename(dirname(tool.dockerfile))
+  const args = tool.package && { VERSION: tool.package.version }
+  return readRecipe(toolRepository(basename(dirname(tool.dockerfile))), tool.dockerfile, args, base.tag)
+}
+
+function toolRepository(name: string): string {
+  const words = name
     .toLowerCase()
     .slice(0, 60)
     .match(/[a-z0-9]+/g) ?? ['unnamed']
-  return readRecipe(`${TOOL_REPOSITORY}${words.join('-')}`, tool.dockerfile, tool.package?.version, base.tag)
+  return `${TOOL_REPOSITORY}${words.join('-')}`
 }
 
-async function readRecipe(repository: string, path: string, version?: string, baseTag?: string): Promise<Recipe> {
+async function readRecipe(repository: string, path: string, args?: Recipe['args'], baseTag?: string): Promise<Recipe> {
   try {
     const dockerfile = await readText(path)
     const context = await readContext(dirname(path), copiedBy(dockerfile))
@@ -52,8 +74,8 @@ async function readRecipe(repository: string, path: string, version?: string, ba
       entry,
       bytes && createHash('sha256').update(bytes).digest('hex'),
     ])
-    const tag = `${repository}:${digest([dockerfile, contents, version, baseTag])}`
-    return { tag, path, dockerfile, context, version, baseTag }
+    const tag = `${repository}:${digest([dockerfile, contents, args, baseTag])}`
+    return { tag, path, dockerfile, context, args, baseTag }
   } catch (error) {
     throw new LabError('BUILD_FAILED', `Could not read ${path} and the files that it copies: ${messageOf(error)}`)
   }
