@@ -60,11 +60,11 @@ async function build(sweep: Sweep, tool: Tool): Promise<Built> {
   const { bareScenario } = await import('../scenario/bare-scenario.ts')
   const unbuilt = { tool: tool.name, version: null, install_kb: null }
   if (tool.problem) return { ...unbuilt, status: 'failed', reason: tool.problem }
-  if (tool.driver) return { ...unbuilt, status: 'ready', reason: null }
-  const reason = await sweep.obstacle({ tool, scenario: { ...bareScenario('build', '', []), solution: '' } })
+  const runner = sweep.runner({ tool, scenario: { ...bareScenario('build', '', []), solution: '' } })
+  const reason = await runner.obstacle()
   if (reason) return { ...unbuilt, status: 'skipped', reason }
   try {
-    const { version = null, installKb } = await sweep.environment(tool)
+    const { version = null, installKb = null } = (await runner.install()) ?? {}
     return { tool: tool.name, status: 'ready', version, install_kb: installKb, reason: null }
   } catch (error) {
     return { ...unbuilt, status: 'failed', reason: messageOf(error) }

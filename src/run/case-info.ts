@@ -5,10 +5,18 @@ import type { Settings } from '../settings/settings.ts'
 import { digest } from '../util/digest.ts'
 import { harnessFingerprint, scenarioFingerprint, toolFingerprint } from './fingerprint.ts'
 import { modelOf } from './model.ts'
-import type { Sweep, Trial } from './sweep.ts'
+import type { Trial } from './sweep.ts'
 
 export interface Case extends Trial {
   attemptsMax: number
+}
+
+interface Circumstances {
+  settings: Settings
+  /** The sweep's id. */
+  sweep: string
+  runtime: string
+  recording?: Recording
 }
 
 /** A scenario may raise the turn limit and set its own time limit. Of two limits on spending, the lower holds. */
@@ -32,11 +40,9 @@ function asRecorded(
 
 /** All that is known of a case before it has a folder. */
 export async function describeCase(
-  sweep: Sweep,
   { id, scenario, tool, trial, attemptsMax }: Case,
-  recording?: Recording,
+  { settings, sweep, runtime, recording }: Circumstances,
 ): Promise<Omit<CaseInfo, 'timestamp'>> {
-  const { settings } = sweep
   const { source, sampling, suite, allow, review, transport, memoryMb } = settings
   const [harness, toolPrint, scenarioPrint] = await Promise.all([
     harnessFingerprint(),
@@ -47,7 +53,7 @@ export async function describeCase(
     model: modelOf(settings, scenario.model),
     source: source.kind,
     sampling,
-    runtime: tool.driver ? 'local' : (await sweep.runtime()).name,
+    runtime,
     attempts_max: attemptsMax,
     limits: limitsOf(scenario, settings),
     ...(recording && asRecorded(recording, limitsOf(scenario, settings))),
@@ -72,7 +78,7 @@ export async function describeCase(
     tags: scenario.tags,
     trial,
     trials: settings.trials,
-    sweep: sweep.id,
+    sweep,
     ...setUp,
     version: manifest.package?.version,
     released: manifest.released,

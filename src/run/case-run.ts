@@ -2,12 +2,12 @@ import { join } from 'node:path'
 import type { Recording } from '../proxy/recorded/recording.ts'
 import { buildResult } from '../results/build-result.ts'
 import type { AttemptRecord, CaseInfo, Result, Status } from '../results/schema.ts'
-import { createRunDir, writeAttempt } from '../results/store.ts'
+import { createRunDir } from '../results/store.ts'
 import type { Grader } from '../scenario/scenario.ts'
 import { messageOf } from '../util/errors.ts'
 import { runAttempt } from './attempt.ts'
+import { endOf } from './blame.ts'
 import { type Case, describeCase } from './case-info.ts'
-import { endOf } from './execute.ts'
 import { FAULT_TABLE, MAX_FREE_RERUNS } from './fault-table.ts'
 import type { Sweep } from './sweep.ts'
 
@@ -40,12 +40,15 @@ export class CaseRun {
     const sweep = this.#sweep
     const { scenario, tool } = this.#case
     const { recording, unreadable } = await this.#recording()
+    const { settings, budget } = sweep
+    const runner = sweep.runner(this.#case)
     if (!this.#run) {
-      const described = await describeCase(sweep, this.#case, recording)
+      const runtime = await runner.runtime()
+      const described = await describeCase(this.#case, { settings, sweep: sweep.id, runtime, recording })
       const finished = (await sweep.finished())?.(described)
       if (finished) return { result: finished, decided: true, stored: true }
       try {
-        const { dir, timestamp } = await createRunDir(sweep.settings.data, described)
+        const { dir, timestamp } = await createRunDir(settings.data, described)
         this.#run = { info: { ...described, timestamp }, dir }
       } catch (error) {
         const { ending, cause = '' } = endOf(error, 'storage')
@@ -56,7 +59,7 @@ export class CaseRun {
 
     const problem = scenario.problem ?? tool.problem ?? unreadable
     if (problem) return this.#unrun(info, 'errored', 'setup', problem)
-    const { source } = sweep.settings
+    const { source } = settings
     if (source.kind === 'recorded' && !recording) {
       return this.#unrun(info, 'skipped', 'skipped', `${source.dir} has no recording of this case.`)
     }
@@ -66,29 +69,16 @@ export class CaseRun {
       const { ending, cause } = sweep.stoppedBy
       return this.#unrun(info, FAULT_TABLE[ending].stopsSweep ?? 'errored', ending, `The sweep was stopped. ${cause}`)
     }
-    await this.#noteInstall(info)
+    // The version that is really installed replaces the pinned one. A failed build is the attempt's to report.
+    const installed = await runner.install().catch(() => undefined)
+    if (installed) Object.assign(info, { install_kb: installed.installKb, version: installed.version ?? info.version })
+    const plan = { settings, budget, info, tool, runner, workspace: sweep.workspace(scenario), grader, cancel }
 
     for (;;) {
       const number = this.#records.length + 1
       const dir = join(this.#run.dir, `attempt-${number}`)
-      const { record, end, error } = await runAttempt(sweep, {
-        scenario,
-        tool,
-        info,
-        number,
-        dir,
-        grader,
-        cancel,
-        recording,
-      })
-      await writeAttempt(dir, record).catch((fault: unknown) => {
-        Object.assign(record, {
-          status: 'errored',
-          counted: false,
-          ending: 'storage',
-          check: endOf(fault, 'storage').cause,
-        })
-      })
+      const replay = recording && new (await import('./replay.ts')).Replay(recording, info, settings)
+      const { record, end, error } = await runAttempt({ ...plan, number, dir, traceDir: join(dir, 'trace'), replay })
       this.#records.push(record)
       const policy = FAULT_TABLE[end.ending]
       if (policy.stopsSweep) sweep.stoppedBy ??= { ending: end.ending, cause: record.check }
@@ -99,7 +89,7 @@ export class CaseRun {
         result: buildResult(info, this.#records),
         decided,
         attemptDir: dir,
-        error: record.ending === end.ending ? error : undefined,
+        error,
       }
     }
   }
@@ -110,15 +100,6 @@ export class CaseRun {
     } catch (error) {
       return { unreadable: messageOf(error) }
     }
-  }
-
-  /** The version that is really installed replaces the pinned one. A failed build is the attempt's to report. */
-  async #noteInstall(info: CaseInfo): Promise<void> {
-    const { tool } = this.#case
-    const environment = tool.driver ? undefined : await this.#sweep.environment(tool).catch(() => undefined)
-    if (!environment) return
-    info.install_kb = environment.installKb
-    info.version = environment.version ?? info.version
   }
 
   /** Ends the case without a further attempt. Earlier ones keep their place in the totals. */

@@ -1,13 +1,11 @@
 import { join } from 'node:path'
-import { runInNewContext } from 'node:vm'
 import { z } from 'zod'
-import { scrubText } from '../proxy/scrub.ts'
 import type { Analysis } from '../results/analyse.ts'
 import { type Findings, findingsSchema } from '../results/schema.ts'
 import type { Sandbox } from '../sandbox/types.ts'
 import { CheckFailure, isAssertion } from '../scenario/check-failure.ts'
 import { copyWork } from '../scenario/copy-work.ts'
-import type { Grader, Scenario } from '../scenario/scenario.ts'
+import type { Grader } from '../scenario/scenario.ts'
 import { openTree } from '../scenario/tree.ts'
 import type { Attempt, RunOptions, RunResult } from '../scenario/types.ts'
 import { readRows } from '../trace/read.ts'
@@ -15,17 +13,14 @@ import type { WebRow } from '../trace/rows.ts'
 import { LabError, messageOf } from '../util/errors.ts'
 import { decodeText } from '../util/text.ts'
 import { validate } from '../util/validate.ts'
-import type { Sweep } from './sweep.ts'
-
-/** While a checker holds the thread, the other cases' model calls wait and their clocks run. */
-const MAX_BLOCKING_SECONDS = 60
-const REASON_CHARS = 8000
+import type { AttemptPlan } from './attempt-plan.ts'
+import { boundedCheck } from './bounded-check.ts'
+import type { Workspace } from './workspace.ts'
 
 const returnSchema = z.strictObject({ ...findingsSchema.shape, reason: z.string().optional() })
 
 /** A stored attempt, ready for a checker. */
 export interface Gradable {
-  scenario: Scenario
   tool: string
   dir: string
   analysis: Analysis
@@ -42,8 +37,12 @@ export interface Verdict {
   error?: unknown
 }
 
-export async function grade(sweep: Sweep, gradable: Gradable, grader: Grader, cancel: AbortSignal): Promise<Verdict> {
-  const { settings, budget } = sweep
+export type GradingPlan = Pick<AttemptPlan, 'settings' | 'budget' | 'workspace' | 'grader' | 'cancel'>
+
+export async function grade(
+  gradable: Gradable,
+  { settings, budget, workspace, grader, cancel }: GradingPlan,
+): Promise<Verdict> {
   const workDir = join(gradable.dir, 'work')
   const findings: Findings = {}
   const sandboxes: Promise<Sandbox>[] = []
@@ -51,12 +50,12 @@ export async function grade(sweep: Sweep, gradable: Gradable, grader: Grader, ca
   const startSandbox = (): Promise<Sandbox> => {
     if (over)
       return Promise.reject(new LabError('CHECK_OVER', 'The check has ended. Await every command that it runs.'))
-    const sandbox = sweep.startSandbox()
+    const sandbox = workspace.startSandbox()
     sandboxes.push(sandbox)
     return sandbox
   }
   try {
-    const attempt = await attemptView(sweep, gradable, (command, options) =>
+    const attempt = await attemptView(workspace, gradable, (command, options) =>
       runOnCopy(startSandbox, workDir, command, options),
     )
     const context = {
@@ -67,7 +66,7 @@ export async function grade(sweep: Sweep, gradable: Gradable, grader: Grader, ca
       report: (found: Findings) => Object.assign(findings, found),
     }
     const check = async (): Promise<Awaited<ReturnType<Grader>>> => grader(attempt, context)
-    const returned = await bounded(() => unblocking(check, settings.checkTimeout), settings.checkTimeout, cancel)
+    const returned: unknown = await boundedCheck(check, settings.checkTimeout, cancel)
     if (returned === false) throw new CheckFailure('The checker returned false', true, false)
     const { reason = 'passed', ...found } = readReturn(returned)
     return { status: 'passed', reason, findings: { ...findings, ...found } }
@@ -79,11 +78,6 @@ export async function grade(sweep: Sweep, gradable: Gradable, grader: Grader, ca
   }
 }
 
-/** A reason as it is stored. */
-export function storedReason(reason: string, secrets: readonly string[]): string {
-  return scrubText(reason, secrets).slice(0, REASON_CHARS)
-}
-
 /** `{ passed: false }`, or a command's result, must not count as a pass. `() => expect(...)` returns an instance. */
 function readReturn(returned: unknown): z.output<typeof returnSchema> {
   if (typeof returned === 'string') return { reason: returned }
@@ -91,50 +85,16 @@ function readReturn(returned: unknown): z.output<typeof returnSchema> {
   return validate(returnSchema, returned, 'Fail a case with an assertion, and return at most a reason', 'BAD_SCENARIO')
 }
 
-/** No timer fires during a synchronous loop. This ends one that comes before the first `await`; nothing can end a later one. */
-async function unblocking<T>(work: () => Promise<T>, checkSeconds: number): Promise<T> {
-  if (checkSeconds === 0) return work()
-  const seconds = Math.min(checkSeconds, MAX_BLOCKING_SECONDS)
-  try {
-    // Not awaited here, so that only the timeout is caught.
-    return runInNewContext('work()', { work }, { timeout: Math.ceil(seconds * 1000) })
-  } catch (cause) {
-    throw new LabError('CHECK_HUNG', `The checker held the thread for ${seconds} s. Look for an endless loop.`, {
-      cause,
-    })
-  }
-}
-
-function bounded<T>(work: () => Promise<T>, seconds: number, cancel: AbortSignal): Promise<T | false> {
-  return new Promise((resolve, reject) => {
-    const hung = (): void =>
-      reject(new LabError('CHECK_HUNG', `The checker did not end within ${seconds} s (LAB_CHECK_TIMEOUT).`))
-    const timer = seconds > 0 ? setTimeout(hung, seconds * 1000) : undefined
-    const onCancel = (): void => {
-      clearTimeout(timer)
-      reject(new LabError('CANCELLED', 'The run was interrupted.'))
-    }
-    if (cancel.aborted) return onCancel()
-    cancel.addEventListener('abort', onCancel)
-    work()
-      .then(resolve, reject)
-      .finally(() => {
-        clearTimeout(timer)
-        cancel.removeEventListener('abort', onCancel)
-      })
-  })
-}
-
 async function attemptView(
-  sweep: Sweep,
-  { scenario, tool, dir, analysis, answer, exitCode }: Gradable,
+  workspace: Workspace,
+  { tool, dir, analysis, answer, exitCode }: Gradable,
   run: Attempt['run'],
 ): Promise<Attempt> {
   const traceDir = join(dir, 'trace')
   return {
     tool,
     work: openTree(join(dir, 'work')),
-    start: openTree((await sweep.startTree(scenario)).dir, { author: 'scenario' }),
+    start: openTree((await workspace.startTree()).dir, { author: 'scenario' }),
     run,
     answer,
     exitCode,

@@ -6,11 +6,12 @@ import { buildResult } from '../results/build-result.ts'
 import { type AttemptRecord, caseSchema, type Result } from '../results/schema.ts'
 import type { StoredResult } from '../results/store.ts'
 import type { Grader } from '../scenario/scenario.ts'
-import { toolNamesOf } from '../tool/tool.ts'
+import { type Tool, toolNamesOf } from '../tool/tool.ts'
 import { messageOf } from '../util/errors.ts'
+import { storedReason } from './attempt-record.ts'
 import type { CaseStep } from './case-run.ts'
 import { type Ending, FAULT_TABLE } from './fault-table.ts'
-import { grade, storedReason, type Verdict } from './grade.ts'
+import { type GradingPlan, grade, type Verdict } from './grade.ts'
 import type { Pair, Sweep } from './sweep.ts'
 
 /** An attempt whose checker broke has a work tree to grade as well. */
@@ -39,12 +40,19 @@ export async function regrade(
     if (unsafe) return refuse(unsafe)
   }
 
+  const plan = {
+    settings: sweep.settings,
+    budget: sweep.budget,
+    workspace: sweep.workspace(pair.scenario),
+    grader,
+    cancel,
+  }
   const log = [...earlier.attempt_log]
   let deciding: { index: number; verdict: Verdict; attemptDir: string } | undefined
   for (const [index, record] of log.entries()) {
     if (!isRegradable(record)) continue
     const attemptDir = join(dir, `attempt-${record.number}`)
-    const verdict = await gradeStored(sweep, pair, record, attemptDir, grader, cancel)
+    const verdict = await gradeStored(pair.tool, record, attemptDir, plan)
     if (verdict.status === 'errored') return refuse(verdict.reason, verdict.error)
     // Attempts stop at the first pass, so those after it would not have been made.
     const counted = deciding?.verdict.status !== 'passed'
@@ -76,14 +84,7 @@ export async function regrade(
   }
 }
 
-async function gradeStored(
-  sweep: Sweep,
-  { scenario, tool }: Pair,
-  record: AttemptRecord,
-  dir: string,
-  grader: Grader,
-  cancel: AbortSignal,
-): Promise<Verdict> {
+async function gradeStored(tool: Tool, record: AttemptRecord, dir: string, plan: GradingPlan): Promise<Verdict> {
   const traceDir = join(dir, 'trace')
   const missing = [join(dir, 'work'), traceDir].find((path) => !existsSync(path))
   if (missing) return { status: 'errored', reason: `${missing} is gone.`, findings: {} }
@@ -93,7 +94,7 @@ async function gradeStored(
   const kept = record.answer ?? ''
   const wholes = kept.startsWith('...') ? [analysis.answer, await readFile(join(traceDir, 'stdout.log'), 'utf8')] : []
   const answer = wholes.find((whole) => whole?.endsWith(kept.slice(3))) ?? kept
-  return grade(sweep, { scenario, tool: tool.name, dir, analysis, answer, exitCode: record.exit_code }, grader, cancel)
+  return grade({ tool: tool.name, dir, analysis, answer, exitCode: record.exit_code }, plan)
 }
 
 function withVerdict(

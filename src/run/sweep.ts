@@ -1,20 +1,22 @@
 import { randomBytes } from 'node:crypto'
-import { mkdtemp, rm } from 'node:fs/promises'
-import { join } from 'node:path'
+import { rm } from 'node:fs/promises'
 import pMap from 'p-map'
 import type { Recording } from '../proxy/recorded/recording.ts'
 import type { Budget } from '../proxy/types.ts'
 import { openRuntime } from '../sandbox/runtime.ts'
-import type { Environment, Runtime, Sandbox } from '../sandbox/types.ts'
+import type { Runtime } from '../sandbox/types.ts'
 import type { Scenario } from '../scenario/scenario.ts'
 import type { Settings } from '../settings/settings.ts'
 import { installableOf, type Tool } from '../tool/tool.ts'
 import { LabError } from '../util/errors.ts'
 import { memoize, once } from '../util/memoize.ts'
 import type { End } from './fault-table.ts'
-import { budgetOf, modelOf, NO_MODEL, pricingOf } from './model.ts'
+import { budgetOf } from './model.ts'
+import { requirePrice } from './require-price.ts'
+import { runnerFor } from './runner/runner-for.ts'
+import type { Runner } from './runner/types.ts'
 import { createSweepFolder } from './sweep-folder.ts'
-import { treeKb } from './tree-size.ts'
+import { Workspace } from './workspace.ts'
 
 export interface Pair {
   scenario: Scenario
@@ -26,11 +28,6 @@ export interface Trial extends Pair {
   /** The scenario's id, with a suffix for the later cases of a hand-written suite. */
   id: string
   trial: number
-}
-
-export interface StartTree {
-  dir: string
-  kb: number
 }
 
 /** What the cases of one run share: the runtime, what was built, the starting trees and the budget. */
@@ -56,9 +53,21 @@ export class Sweep {
     })
   }
 
-  readonly environment: (tool: Tool) => Promise<Environment> = memoize(async (tool: Tool) =>
-    (await this.runtime()).prepare(installableOf(tool)),
+  readonly #onBase = memoize(async (tool?: Tool) => (await this.runtime()).prepare(tool && installableOf(tool)))
+
+  readonly workspace: (scenario: Scenario) => Workspace = memoize(
+    (scenario: Scenario) =>
+      new Workspace(scenario, {
+        settings: this.settings,
+        runtime: this.runtime,
+        onBase: this.#onBase,
+        scratch: () => this.#folder(),
+      }),
   )
+
+  runner({ scenario, tool }: Pair): Runner {
+    return runnerFor(tool, this.workspace(scenario))
+  }
 
   /** With `resume`: looks up the stored verdict of a case. */
   readonly finished = once(async () =>
@@ -76,46 +85,24 @@ export class Sweep {
     return (await this.#recordings(source.dir)).find({ tool: tool.name, scenario: id, suite, trial })
   }
 
-  readonly #base = once(async () => (await this.runtime()).prepare())
-
-  /** A fresh sandbox on the base, for a scenario's own commands. */
-  readonly startSandbox = async (): Promise<Sandbox> =>
-    (await this.#base()).start({ resources: { memoryMb: this.settings.memoryMb } })
-
-  readonly startTree: (scenario: Scenario) => Promise<StartTree> = memoize(async (scenario: Scenario) => {
-    const dir = await mkdtemp(join(await this.#folder(), 'start-'))
-    await scenario.populate(dir, this.startSandbox)
-    return { dir, kb: await treeKb(dir) }
-  })
-
   /** Why a pair has to be skipped. */
-  async obstacle({ scenario, tool }: Pair): Promise<string | undefined> {
+  async obstacle(pair: Pair): Promise<string | undefined> {
+    const { scenario, tool } = pair
     if (scenario.problem || tool.problem) return undefined
-    const { manifest, name } = tool
-    const own = scenario.obstacle?.(tool, this.settings)
-    if (own || tool.driver) return own
-    if (manifest.unverified && !this.settings.tools?.includes(name)) {
-      return `${name} is unverified, so it runs only when LAB_TOOLS names it. ${manifest.unverified}`
-    }
-    if (manifest.solution && scenario.solution === undefined)
-      return `${scenario.id} has no solution.sh for ${name} to run.`
-    if (scenario.prompts.length > 1 && !manifest.continues && !manifest.control) {
-      return `${name} cannot continue a conversation, and ${scenario.id} has ${scenario.prompts.length} prompts.`
-    }
-    return (await this.runtime()).obstacle(installableOf(tool), scenario.needs)
+    return scenario.obstacle?.(tool, this.settings) ?? this.runner(pair).obstacle()
   }
 
   /** Refuses settings that cannot be kept to, then builds what the pairs need. A failed build errors its own cases. */
   async boot(cases: readonly Trial[]): Promise<void> {
     const pairs = await this.#playable(cases)
     const sound = pairs.filter(({ scenario, tool }) => !scenario.problem && !tool.problem)
-    for (const scenario of new Set(sound.map((pair) => pair.scenario))) await this.#requirePrice(scenario)
-    const tools = new Set<Tool>()
-    for (const pair of sound) if (!pair.tool.driver && !(await this.obstacle(pair))) tools.add(pair.tool)
+    for (const scenario of new Set(sound.map((pair) => pair.scenario))) await requirePrice(scenario, this.settings)
+    const runners: Runner[] = []
+    for (const pair of sound) if (!(await this.obstacle(pair))) runners.push(this.runner(pair))
     const { source, concurrency } = this.settings
-    const hasAgent = [...tools].some(({ manifest }) => !manifest.control)
-    if (hasAgent && source.kind !== 'scripted') await this.requireIsolation()
-    await pMap(tools, (tool) => this.environment(tool).catch(() => undefined), { concurrency })
+    if (source.kind !== 'scripted' && runners.some(({ needsIsolation }) => needsIsolation))
+      await this.requireIsolation()
+    await pMap(runners, (runner) => runner.install().catch(() => undefined), { concurrency })
   }
 
   /** Call it before running what a real model wrote. */
@@ -142,21 +129,5 @@ export class Sweep {
     const found = await Promise.all(cases.map((each) => this.recording(each)))
     if (!found.some(Boolean)) throw (await import('./recordings.ts')).noRecordings(source.dir)
     return cases.filter((_, index) => found[index])
-  }
-
-  async #requirePrice(scenario: Scenario): Promise<void> {
-    const { settings } = this
-    if (settings.source.kind === 'recorded') return
-    const ownLimit = settings.source.kind === 'upstream' && scenario.limits.maxCostUsd
-    const limit =
-      (settings.maxCost && 'LAB_MAX_COST') ||
-      (settings.budget && 'LAB_BUDGET') ||
-      (ownLimit && `The cost limit of ${scenario.id}`)
-    const model = modelOf(settings, scenario.model)
-    if (!limit || model === NO_MODEL || (await pricingOf(settings, model))) return
-    throw new LabError(
-      'UNKNOWN_PRICE',
-      `${limit} cannot be enforced, because the price of "${model}" is not known. Set LAB_PRICE=input=X,output=Y (dollars per million tokens) or LAB_PRICE_AS=MODEL, or drop the limit.`,
-    )
   }
 }

@@ -26,7 +26,7 @@ export function taskStage(task: Task, secrets: readonly string[]): StageOpener {
     const servers = agent ? [] : task.servers
     const options = { servers, traceDir, secrets: [...secrets, ...settings.secrets], signal }
     // Loaded here, so that the first task's time does not include it.
-    if (tool.driver) await import('./drivers.ts')
+    if (tool.name === task.type) await import('./drivers.ts')
     const gateway = servers.length > 0 ? await (await import('../../mcp/gateway.ts')).openGateway(options) : undefined
     return {
       services: gateway ? [gateway.service] : [],

@@ -1,16 +1,30 @@
 import { once } from 'node:events'
 import { cp } from 'node:fs/promises'
 import { type AddressInfo, createServer, type Socket } from 'node:net'
-import type { Service } from '../sandbox/types.ts'
-import { localizeWeb } from '../scenario/web-stage.ts'
-import type { Driver } from '../tool/tool.ts'
-import type { AgentJob, AgentRun } from './agent-run.ts'
-import { treeKb } from './tree-size.ts'
+import { join } from 'node:path'
+import type { Service } from '../../sandbox/types.ts'
+import { localizeWeb } from '../../scenario/web-stage.ts'
+import type { Driver } from '../../tool/tool.ts'
+import { treeKb } from '../tree-size.ts'
+import type { Workspace } from '../workspace.ts'
+import type { AgentJob, AgentRun, Runner } from './types.ts'
 
 /** Runs a tool that lives in this process, with the attempt's services on loopback. */
-export async function runDriver(job: AgentJob, driver: Driver): Promise<AgentRun> {
-  const { model, workDir, traceDir } = job
-  await cp(job.startDir, workDir, { recursive: true, verbatimSymlinks: true })
+export function driverRunner(driver: Driver, workspace: Workspace): Runner {
+  return {
+    fault: 'service',
+    needsIsolation: false,
+    runtime: async () => 'local',
+    obstacle: async () => undefined,
+    install: async () => undefined,
+    run: (job) => runDriver(driver, workspace, job),
+  }
+}
+
+async function runDriver(driver: Driver, workspace: Workspace, job: AgentJob): Promise<AgentRun> {
+  const { model, traceDir } = job
+  const workDir = join(job.dir, 'work')
+  await cp((await workspace.startTree()).dir, workDir, { recursive: true, verbatimSymlinks: true })
   await using loopback = await listen([model.service, ...job.services])
   const { origin } = loopback
   const env = job.stageEnv(origin)
@@ -18,7 +32,7 @@ export async function runDriver(job: AgentJob, driver: Driver): Promise<AgentRun
   const signal = job.begin()
   const started = performance.now()
   const { exitCode, answer, stderr } = await driver({
-    prompts: job.scenario.prompts.map((prompt) => localizeWeb(prompt, env.LAB_WEB_URL)),
+    prompts: workspace.scenario.prompts.map((prompt) => localizeWeb(prompt, env.LAB_WEB_URL)),
     model: { baseUrl: `${origin(model.service)}/v1`, apiKey: model.token, name: model.name },
     env,
     origin,
@@ -36,7 +50,6 @@ export async function runDriver(job: AgentJob, driver: Driver): Promise<AgentRun
     exitCode,
     answer,
     wallMs,
-    outOfMemory: false,
     stdout: answer ?? '',
     stderr: stderr ?? '',
     diskAfterKb,

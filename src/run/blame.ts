@@ -1,0 +1,47 @@
+import { codeOf, messageOf } from '../util/errors.ts'
+import type { AttemptPlan, Facts } from './attempt-plan.ts'
+import { type End, type Ending, FAULT_TABLE } from './fault-table.ts'
+
+/** How an attempt ended, by all that is known so far. The fault table says what each ending means. */
+export function blame(facts: Facts, { cancel, replay }: Pick<AttemptPlan, 'cancel' | 'replay'>): End {
+  if (facts.fault) return cancel.aborted ? { ending: 'cancelled', cause: 'The run was interrupted.' } : facts.fault
+  const own = facts.stoppedBy ?? naturalEnd(facts)
+  const end = replay?.endAfter(own) ?? own
+  if (!isGraded(end)) return end
+  return facts.lateFault ?? afterGrading(end, facts, cancel)
+}
+
+export function isGraded({ ending }: End): boolean {
+  return FAULT_TABLE[ending].verdict === 'graded'
+}
+
+/** Blames the disk or the sandbox where the error says so, and otherwise the step that threw. */
+export function endOf(error: unknown, step: Ending): End {
+  const code = codeOf(error)
+  if (code === 'ENOSPC' || code === 'EDQUOT') {
+    return { ending: 'storage', cause: `The disk is full. Free some space, or move LAB_DATA. (${messageOf(error)})` }
+  }
+  return { ending: code === 'SANDBOX_LOST' ? 'sandbox' : step, cause: messageOf(error) }
+}
+
+function naturalEnd({ run, proxy }: Facts): End {
+  if (proxy?.halt) return { ending: proxy.halt.kind, cause: proxy.halt.message }
+  if (run?.killedAtMb) {
+    return {
+      ending: 'memory',
+      cause: `A process was killed at the memory limit of ${run.killedAtMb} MiB (LAB_MEMORY_MB).`,
+    }
+  }
+  return run?.exitCode ? { ending: 'crashed', cause: `The tool exited with ${run.exitCode}.` } : { ending: 'completed' }
+}
+
+/** A failure after a broken stream is the provider's, unless the agent went on to reach a limit of its own. */
+function afterGrading(end: End, { verdict, proxy }: Facts, cancel: AbortSignal): End {
+  if (verdict?.status === 'errored') {
+    if (cancel.aborted) return { ending: 'cancelled', cause: verdict.reason }
+    const fault = endOf(verdict.error, 'checker')
+    return fault.ending === 'checker' ? { ...fault, cause: `The checker broke: ${fault.cause}` } : fault
+  }
+  if (verdict?.status !== 'failed' || proxy?.brokenStream === undefined || FAULT_TABLE[end.ending].stop) return end
+  return { ending: 'broken-stream', cause: `The provider's reply broke off: ${proxy.brokenStream}` }
+}
