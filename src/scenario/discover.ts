@@ -73,7 +73,8 @@ async function loadEntry(entry: Entry, settings: Settings, loaders: Loaders): Pr
   try {
     const find = entry.isFolder ? await indexFolder(entry.path) : undefined
     const module = find && MODULES.map(find).find(Boolean)?.path
-    if (module) return [await folderScenario(entry, await importDefinition(module, loaders.importModule), module)]
+    if (module)
+      return [await folderScenario(entry, await importDefinition(module, loaders.importModule), module, settings.cache)]
     for (const format of loaders.formats) {
       const scenarios = await format.load(entry, settings)
       if (scenarios) return scenarios

@@ -1,6 +1,7 @@
 import { LabError, messageOf } from '../util/errors.ts'
 import { type Entry, indexFolder } from '../util/folder.ts'
 import { validate } from '../util/validate.ts'
+import { locationOf } from './git/source.ts'
 import { definitionSchema, filesSchema } from './options.ts'
 import { readOwnText } from './own-files.ts'
 import { splitPrompts } from './prompts.ts'
@@ -11,7 +12,12 @@ import type { ScenarioOptions } from './types.ts'
 import { webStage } from './web-stage.ts'
 
 /** Joins a definition with the files beside it. `file` is where the definition was written, for messages. */
-export async function folderScenario(folder: Entry, definition: ScenarioDefinition, file: string): Promise<Scenario> {
+export async function folderScenario(
+  folder: Entry,
+  definition: ScenarioDefinition,
+  file: string,
+  cacheDir = '',
+): Promise<Scenario> {
   const { options, grading, extend } = definition
   validate(
     definitionSchema,
@@ -31,6 +37,11 @@ export async function folderScenario(folder: Entry, definition: ScenarioDefiniti
   }
   const solution = await read('solution.sh')
   const staticDir = find('web')?.isFolder ? find('web')?.path : undefined
+  const repo = options.repo && {
+    location: locationOf(options.repo.url, folder.path),
+    commit: options.repo.commit,
+    cacheDir,
+  }
   const scenario: Scenario = {
     id: folder.name,
     path: folder.path,
@@ -43,7 +54,7 @@ export async function folderScenario(folder: Entry, definition: ScenarioDefiniti
     limits: options.limits ?? {},
     script: scriptOf(prompts, solution, options.scripted),
     solution,
-    populate: (dir) => layOutTree(dir, find('fixtures')?.path, generate(options.files, file)),
+    populate: (dir) => layOutTree(dir, find('fixtures')?.path, generate(options.files, file), repo),
     stages: options.web || staticDir ? [webStage({ handlers: options.web, staticDir })] : [],
     grading,
   }

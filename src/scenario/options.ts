@@ -11,6 +11,15 @@ export const definitionSchema = z
     prompt: z.string(),
     tags: z.array(z.string().min(1)),
     needs: z.array(z.string().min(1)),
+    repo: z.strictObject({
+      url: z.string().min(1),
+      commit: z
+        .string()
+        .regex(
+          /^[0-9a-f]{7,64}$/i,
+          'expected a commit id, since a branch or a tag can move. "git rev-parse NAME" gives it',
+        ),
+    }),
     files: callable,
     web: z.union([callable, z.array(handler)], 'expected msw handlers, or a function that gives them'),
     network: z.boolean(),

@@ -82,6 +82,11 @@ export interface ScenarioOptions {
   tags?: string[]
   /** Programs that the task needs. Where one is missing, the case is skipped. */
   needs?: string[]
+  /**
+   * Start from a git repository, with its history up to `commit` and nothing later. `url` is a git URL, or the path of a
+   * repository or a bundle from the scenario's folder. `fixtures/` and `files` are laid over it.
+   */
+  repo?: { url: string; commit: string }
   /** Generated files, laid over `fixtures/`. They must be the same every time. */
   files?: () => Record<string, string | Uint8Array>
   /** msw handlers for `http://lab-web/`, tried before the static files in `web/`. */

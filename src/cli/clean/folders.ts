@@ -11,6 +11,8 @@ import type { Item } from './item.ts'
 /** LAB_CACHE may name a folder that holds other things, so what is ours is told by these names. */
 const CACHED: Record<string, RegExp> = {
   installs: /-[0-9a-f]{16}$/,
+  repos: /^(mirror|history)-[0-9a-f]{16}(\.draft)?$/,
+  volumes: /^[0-9a-f-]{36}$/,
   images: /^[0-9a-f]{16}$/,
   supervisor: /^[0-9a-f]{16}\.json/,
 }
