@@ -4,15 +4,15 @@ FROM agent-lab-base
 ARG REGISTRY
 ARG NAME
 ARG VERSION
-COPY install.sh launchers.sh /usr/local/libexec/
+COPY install.sh /usr/local/libexec/
 RUN export HOME=/tmp CGO_ENABLED=0 PATH=/opt/agent/kit/python/bin:$PATH \
  && /usr/local/libexec/install.sh "$REGISTRY" /opt/agent/package "$NAME" "$VERSION" \
  && /usr/local/libexec/relocate.sh /opt/agent/package \
- && /usr/local/libexec/launchers.sh \
  && find /tmp -mindepth 1 -delete
 
 ARG CHECK
-COPY check.sh /opt/agent/package/
-RUN HOME=/tmp PATH=/opt/agent/package/bin:$PATH setpriv --reuid=agent --regid=agent --clear-groups \
+COPY check.sh launchers.sh /opt/agent/package/
+RUN /opt/agent/package/launchers.sh \
+ && HOME=/tmp PATH=/opt/agent/package/bin:$PATH setpriv --reuid=agent --regid=agent --clear-groups \
       /opt/agent/package/check.sh /opt/agent/package "${CHECK-}" \
  && find /tmp -mindepth 1 -delete

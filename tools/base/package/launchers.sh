@@ -4,20 +4,27 @@ set -euo pipefail
 shopt -s nullglob
 kit=/opt/agent/kit
 package=/opt/agent/package
+python=$package/venv/bin/python
+[ -e $python ] || python=$kit/python/bin/python3
 mkdir -p $package/{bin,libexec}
 
 for program in $package/bin/*; do
   target=$(realpath "$program")
-  if [ -L "$program" ]; then rm "$program"; else mv "$program" $package/libexec/ && target=$package/libexec/${program##*/}; fi
   LC_ALL=C read -r -n 200 first <"$target" || true
   case $first in
-  '#!'*node*) runtime="$kit/bin/node${first##*node}" ;;
+  '#!'*node*) runtime="$kit/bin/node $(sed -E 's/.*node(js)?|\r//g' <<<"$first")" ;;
   # -I: the image's PYTHONPATH and PYTHONHOME are meant for the task's Python.
-  '#!'*python*) if [ -d $package/venv ]; then runtime="$package/venv/bin/python -I"; else runtime="$kit/python/bin/python3 -I"; fi ;;
+  '#!'*python*) runtime="$python -I" ;;
   '#!'*sh*) runtime=$kit/bin/bash ;;
   *) runtime= ;;
   esac
-  printf '#!%s\n. %s\nexec %s %q "$@"\n' $kit/bin/bash $kit/leave.sh "${runtime%$'\r'}" "$target" >"$program"
+  # Some agents put their own folder on their commands' PATH, and a venv's would bring its Python along.
+  if [[ $target == "$program" || ($target == $package/venv/bin/* && -n $runtime) ]]; then
+    ln "$target" $package/libexec/
+    target=$package/libexec/${target##*/}
+  fi
+  rm "$program"
+  printf '#!%s\n. %s\nexec %s %q "$@"\n' $kit/bin/bash $kit/leave.sh "$runtime" "$target" >"$program"
   chmod +x "$program"
 done
 
