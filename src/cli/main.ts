@@ -11,6 +11,7 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   build: () => import('./build.ts'),
   tools: () => import('./tools.ts'),
   scenarios: () => import('./scenarios.ts'),
+  scenario: () => import('./scenario.ts'),
   report: () => import('./report.ts'),
   show: () => import('./show.ts'),
   baseline: () => import('./baseline.ts'),
