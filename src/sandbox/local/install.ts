@@ -1,22 +1,29 @@
-import { lstat, mkdir, readdir, readFile, rename, writeFile } from 'node:fs/promises'
+import { lstat, mkdir, readdir, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { digest } from '../../util/digest.ts'
 import { LabError } from '../../util/errors.ts'
+import { writeAtomically } from '../../util/write-atomically.ts'
 import { installedVersion } from '../installed-version.ts'
 import { withLock } from '../lock.ts'
 import { logTail } from '../log-tail.ts'
 import { removeTree } from '../supervisor/remove-tree.ts'
-import type { ToolPackage } from '../types.ts'
-import { INSTALL_SCRIPTS, installerEnv } from './installers.ts'
+import type { Command, Sandbox, ToolPackage } from '../types.ts'
+import { checkCommand, installCommand, installerEnv } from './installers.ts'
 import { type Host, startLocal } from './start.ts'
 
-const TIME_LIMIT_MINUTES = 30
+const INSTALL_MINUTES = 30
+const START_MINUTES = 5
 /** Written last: a folder without it is an install that did not finish. */
 const RECEIPT = 'installed.json'
 
 export interface Receipt {
   installKb: number
   version?: string
+}
+
+interface StoredReceipt extends Receipt {
+  /** Names the check by which it was seen to start. */
+  started?: string
 }
 
 export function installsDir(cacheDir: string): string {
@@ -33,18 +40,22 @@ export function installName({ registry, name, version }: ToolPackage, { cacheDir
     .slice(-80)}-${hash}`
 }
 
-async function readReceipt(dir: string): Promise<Receipt | undefined> {
+async function readReceipt(dir: string): Promise<StoredReceipt | undefined> {
   return readFile(join(dir, RECEIPT), 'utf8')
-    .then((text): Receipt => JSON.parse(text))
+    .then((text): StoredReceipt => JSON.parse(text))
     .catch(() => undefined)
 }
 
+/** An install counts once its program has started. One in the cache that does not start is made again. */
 export async function install(pinned: ToolPackage, host: Host, progress: (line: string) => void): Promise<Receipt> {
   const name = installName(pinned, host)
   const dir = join(installsDir(host.cacheDir), name)
   const label = `${pinned.name} ${pinned.version}`
+  const check = await checkCommand(pinned, dir)
+  const started = digest(check)
   const onWait = (): void => progress(`Waiting for another sweep to install ${label}`)
-  const installOnce = async (): Promise<Receipt> => {
+
+  const installAfresh = async (): Promise<Receipt> => {
     progress(`Installing ${label} into ${dir}`)
     await removeTree(dir)
     await mkdir(dir, { recursive: true })
@@ -52,13 +63,24 @@ export async function install(pinned: ToolPackage, host: Host, progress: (line: 
       await removeTree(dir)
       throw error
     })
-    await writeFile(join(dir, `${RECEIPT}.draft`), JSON.stringify(receipt))
-    await rename(join(dir, `${RECEIPT}.draft`), join(dir, RECEIPT))
     progress(`Installed ${label}`)
     return receipt
   }
-  const locked = async (): Promise<Receipt> => (await readReceipt(dir)) ?? installOnce()
-  return (await readReceipt(dir)) ?? withLock({ cacheDir: host.cacheDir, name, onWait }, locked)
+  const starts = async (): Promise<boolean> => {
+    await using sandbox = await startLocal(host, [], join(dir, 'bin'))
+    return (await failureOf(sandbox, { argv: check }, START_MINUTES)) === undefined
+  }
+  const mend = async (): Promise<Receipt> => {
+    const cached = await readReceipt(dir)
+    if (cached?.started === started) return cached
+    const receipt = cached && (await starts()) ? cached : await installAfresh()
+    await writeAtomically(join(dir, RECEIPT), JSON.stringify({ ...receipt, started }))
+    return receipt
+  }
+  const cached = await readReceipt(dir)
+  const { installKb, version } =
+    cached?.started === started ? cached : await withLock({ cacheDir: host.cacheDir, name, onWait }, mend)
+  return { installKb, version }
 }
 
 /** The installer runs in a sandbox too, so that it does not outlive the harness. */
@@ -66,22 +88,25 @@ async function runInstaller(pinned: ToolPackage, dir: string, host: Host): Promi
   const fail = (problem: string): never => {
     throw new LabError('INSTALL_FAILED', `Could not install ${pinned.name} ${pinned.version}. ${problem}`)
   }
-  const sandbox = await startLocal(host)
-  try {
-    const { exitCode, stdout, stopped } = await sandbox.exec({
-      argv: ['sh', '-ec', `exec 2>&1\n${INSTALL_SCRIPTS[pinned.registry]}`, dir, pinned.name, pinned.version],
-      env: installerEnv(),
-      signal: AbortSignal.timeout(TIME_LIMIT_MINUTES * 60_000),
-    })
-    const log = logTail(stdout.bytes.toString())
-    if (stopped) fail(`It took over ${TIME_LIMIT_MINUTES} minutes. Check the network. The log ends:\n${log}`)
-    if (exitCode !== 0) fail(`Check "package" in its tool.json, and the network. The log ends:\n${log}`)
-    const programs = await readdir(join(dir, 'bin')).catch(() => [])
-    if (programs.length === 0) fail('The package has no program. Check "package" in its tool.json.')
-    return { installKb: await sizeKb(dir), version: await installedVersion(sandbox, pinned, [dir]) }
-  } finally {
-    await sandbox.stop()
-  }
+  await using sandbox = await startLocal(host, [], join(dir, 'bin'))
+  const installer = { argv: await installCommand(pinned, dir), env: installerEnv() }
+  const failure = await failureOf(sandbox, installer, INSTALL_MINUTES)
+  if (failure) fail(`Check "package" in its tool.json, and the network. ${failure}`)
+  const programs = await readdir(join(dir, 'bin')).catch(() => [])
+  if (programs.length === 0) fail('The package has no program. Check "package" in its tool.json.')
+  const startFailure = await failureOf(sandbox, { argv: await checkCommand(pinned, dir) }, START_MINUTES)
+  if (startFailure) fail(`Its program does not start. ${startFailure}`)
+  return { installKb: await sizeKb(dir), version: await installedVersion(sandbox, pinned, [dir]) }
+}
+
+async function failureOf(sandbox: Sandbox, command: Command, minutes: number): Promise<string | undefined> {
+  const { exitCode, stdout, stopped } = await sandbox.exec({
+    ...command,
+    signal: AbortSignal.timeout(minutes * 60_000),
+  })
+  const log = `The log ends:\n${logTail(stdout.bytes.toString())}`
+  if (stopped) return `It took over ${minutes} minutes. ${log}`
+  return exitCode === 0 ? undefined : log
 }
 
 /** Counted as an image's layer is: by the length of its files, and a file with several names once. */

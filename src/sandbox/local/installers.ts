@@ -1,20 +1,24 @@
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
+import { packageRoot } from '../../util/package-root.ts'
+import { readText } from '../../util/text.ts'
 import type { ToolPackage } from '../types.ts'
 
-/** Shell scripts that install the package $1 at version $2 into the folder $0, with its programs in $0/bin. */
-export const INSTALL_SCRIPTS: Record<ToolPackage['registry'], string> = {
-  npm: 'npm install --global --prefix "$0" --ignore-scripts=false --no-audit --no-fund --no-update-notifier -- "$1@$2"',
-  // The venv's own python and pip stay off the PATH: the agent's commands are to get the machine's.
-  // A venv links to the Python that made it, and the `python3` on the PATH goes with the sandbox.
-  pypi: `"$(python3 -Ic 'import os, sys; print(os.path.realpath(sys.executable))')" -m venv "$0/venv"
-    "$0/venv/bin/python" -m pip install --disable-pip-version-check --no-input -- "$1==$2"
-    mkdir "$0/bin"
-    for program in "$0"/venv/bin/*; do
-      case \${program##*/} in python* | pip | pip3* | [Aa]ctivate*) ;; *) ln -s "$program" "$0/bin/" ;; esac
-    done`,
-  go: 'GOBIN="$0/bin" GOTOOLCHAIN=auto go install -- "$1@$2"',
+const SCRIPTS = join(packageRoot, 'tools', 'base', 'package')
+
+/** The command that installs a package into a folder, with its programs in that folder's `bin`. */
+export function installCommand({ registry, name, version }: ToolPackage, dir: string): Promise<string[]> {
+  return script('install.sh', registry, dir, name, version)
+}
+
+/** The command that succeeds when the package in a folder starts. */
+export function checkCommand({ check = '' }: ToolPackage & { check?: string }, dir: string): Promise<string[]> {
+  return script('check.sh', dir, check)
+}
+
+async function script(name: string, ...args: string[]): Promise<string[]> {
+  return ['sh', '-c', `exec 2>&1\n${await readText(join(SCRIPTS, name))}`, name, ...args]
 }
 
 const NETWORK_SETTINGS =
