@@ -12,6 +12,10 @@ console.log(JSON.stringify({
 JS
 
 export ANTHROPIC_BASE_URL="${LAB_BASE_URL%/v1}" ANTHROPIC_API_KEY="$LAB_API_KEY"
+# The first counts for a model that it does not know, the second for one that it knows.
+if [ -n "${LAB_CONTEXT_WINDOW-}" ]; then
+  export CLAUDE_CODE_MAX_CONTEXT_TOKENS="$LAB_CONTEXT_WINDOW" CLAUDE_CODE_AUTO_COMPACT_WINDOW="$LAB_CONTEXT_WINDOW"
+fi
 if [ "${LAB_PROMPT_INDEX:-1}" -gt 1 ]; then set -- --continue; fi
 # It would take a prompt that starts with a slash for a command of its own.
 sed '1s|^/| /|' "$LAB_SCENARIO/prompt.txt" >~/lab-prompt.txt

@@ -3,8 +3,9 @@ set -euo pipefail
 
 mkdir -p ~/.codex
 node - <<'JS' | tee "$LAB_TRACE/config.toml" >~/.codex/config.toml
-const { LAB_BASE_URL, LAB_MODEL, LAB_MCP_SERVERS } = process.env
+const { LAB_BASE_URL, LAB_MODEL, LAB_CONTEXT_WINDOW, LAB_MCP_SERVERS } = process.env
 const quote = JSON.stringify
+if (LAB_CONTEXT_WINDOW) console.log(`model_context_window = ${Number(LAB_CONTEXT_WINDOW)}`)
 console.log(`model = ${quote(LAB_MODEL)}
 model_provider = "lab"
 web_search = "disabled"

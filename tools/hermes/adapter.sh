@@ -3,10 +3,11 @@ set -euo pipefail
 
 mkdir -p ~/.hermes
 node - <<'JS' | tee "$LAB_TRACE/config.yaml" >~/.hermes/config.yaml
-const { LAB_BASE_URL, LAB_MODEL, LAB_MCP_SERVERS } = process.env
+const { LAB_BASE_URL, LAB_MODEL, LAB_CONTEXT_WINDOW, LAB_MCP_SERVERS } = process.env
 const servers = Object.entries(JSON.parse(LAB_MCP_SERVERS || '{}'))
+const context_length = Number(LAB_CONTEXT_WINDOW) || undefined
 console.log(JSON.stringify({
-  model: { provider: 'custom', base_url: LAB_BASE_URL, default: LAB_MODEL, api_key: '${LAB_API_KEY}' },
+  model: { provider: 'custom', base_url: LAB_BASE_URL, default: LAB_MODEL, api_key: '${LAB_API_KEY}', context_length },
   // Each of these three downloads something at run time.
   security: { tirith_enabled: false, allow_lazy_installs: false },
   model_catalog: { enabled: false },

@@ -3,9 +3,9 @@ set -euo pipefail
 
 mkdir -p ~/.openclaw
 node - <<'JS' | tee "$LAB_TRACE/openclaw.json" >~/.openclaw/openclaw.json
-const { LAB_BASE_URL, LAB_MODEL, LAB_MCP_SERVERS, LAB_WORK } = process.env
+const { LAB_BASE_URL, LAB_MODEL, LAB_CONTEXT_WINDOW, LAB_MCP_SERVERS, LAB_WORK } = process.env
 const servers = Object.entries(JSON.parse(LAB_MCP_SERVERS || '{}'))
-const models = [{ id: LAB_MODEL, name: LAB_MODEL, contextWindow: 131072, input: ['text'] }]
+const models = [{ id: LAB_MODEL, name: LAB_MODEL, contextWindow: Number(LAB_CONTEXT_WINDOW) || 131072, input: ['text'] }]
 console.log(JSON.stringify({
   models: { providers: { lab: { api: 'openai-completions', baseUrl: LAB_BASE_URL, apiKey: '${LAB_API_KEY}', models } } },
   // Bootstrapping would write its persona files and a git repository into the work tree.
@@ -17,5 +17,7 @@ JS
 
 # With this variable set, it tries to download a plugin for that provider.
 unset OPENCODE_API_KEY
+# It would put its own Node and /usr/bin before the PATH that its commands are to get.
+export OPENCLAW_PATH_BOOTSTRAPPED=1
 # `agent exec` cannot continue a conversation. The harness keeps the time limit.
 exec openclaw agent --local --session-key lab --timeout 0 --message-file "$LAB_SCENARIO/prompt.txt"
