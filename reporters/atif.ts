@@ -46,6 +46,8 @@ export function toAtif(result: Result, attempt: AttemptRecord, { steps, tools }:
       trial: result.trial,
       source: result.source,
       sampling: result.sampling,
+      protocol: result.protocol,
+      route: result.route,
       attempt: attempt.number,
       counted: attempt.counted,
       status: attempt.status,

@@ -59,5 +59,10 @@ export function caseRecord(result: StoredResult): CaseRecord {
     judge_cost_usd: only(judged.length > 0, sumCosts(judged.map(({ cost }) => cost)).usd),
     check: result.check,
     dir: result.dir,
+    protocol: only(result.source === 'upstream', result.protocol ?? 'chat'),
+    route: result.route ?? null,
+    reasoning: result.reasoning ?? null,
+    pinned: result.pinned?.join(' ') ?? null,
+    truncated_calls: only(ran, result.truncated_calls ?? 0),
   }
 }

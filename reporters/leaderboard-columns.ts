@@ -27,7 +27,7 @@ export const toolColumn: Column<Row> = [
     tool + labels.map((label) => ` (${label})`).join('') + (comparable || ran === 0 ? '' : ' *'),
 ]
 
-export function mainColumns({ rows, counts }: Group, full: boolean): Column<Row>[] {
+export function mainColumns({ rows, counts, source }: Group, full: boolean): Column<Row>[] {
   const when = (shown: boolean, ...columns: Column<Row>[]): Column<Row>[] => (shown ? columns : [])
   const grades = GRADES.map(
     (name): Column<Row> => [name, ({ grades }) => share(grades?.[name] ?? 0, grades?.out_of ?? 0)],
@@ -36,6 +36,7 @@ export function mainColumns({ rows, counts }: Group, full: boolean): Column<Row>
     toolColumn,
     ['version', ({ versions }) => versions.join(', ') || NONE],
     ...when(full, ['released', ({ released }) => released ?? NONE]),
+    ...when(source === 'upstream' && rows.some(({ route }) => route), ['calls', ({ route }) => route ?? NONE]),
     ['pass', (row) => share(row.counts.passed, row.out_of)],
     ['first try', (row) => share(row.first_try, row.out_of)],
     ...when(

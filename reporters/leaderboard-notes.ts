@@ -1,3 +1,4 @@
+import { commonTo } from '../src/results/call-conditions.ts'
 import { hasRun } from '../src/results/case-spend.ts'
 import { distinct, groupBy } from '../src/results/collections.ts'
 import type { Group, Row } from '../src/results/leaderboard.ts'
@@ -10,7 +11,7 @@ const MAX_NAMED = 3
 
 /** What stands under a group's tables: the count, what each mark means, and why cases did not run. */
 export function notesOf(group: Group): string[] {
-  return [summaryOf(group), ...legendOf(group), ...group.rows.flatMap(reasonsOf)]
+  return [summaryOf(group), ...legendOf(group), ...callNotesOf(group), ...group.rows.flatMap(reasonsOf)]
 }
 
 function summaryOf({ counts, spent, ranked }: Group): string {
@@ -65,6 +66,32 @@ function legendOf({ rows, trials, source }: Group): string[] {
     labelled('control') && 'control: checks the scenarios, and is not an agent.',
     labelled('unverified') && 'unverified: its adapter has never been run against the real program.',
   ].filter((note) => note !== false)
+}
+
+/** Where the tools did not all meet the model on the same terms. */
+function callNotesOf({ rows, source }: Group): string[] {
+  if (source !== 'upstream') return []
+  const byNote = (noteOf: (results: Result[]) => string): [string, string][] =>
+    [...groupBy(rows, ({ results }) => noteOf(results))]
+      .filter(([note]) => note)
+      .map(([note, tools]) => [note, tools.map(({ tool }) => tool).join(', ')])
+  const pins = byNote((results) => {
+    const known = results.flatMap(({ pinned }) => (pinned ? [pinned] : []))
+    return known.length > 0 ? commonTo(known).join(', ') || 'nothing' : ''
+  })
+  const adapted = byNote((results) => distinct(results.flatMap((result) => result.adapted ?? [])).join('; '))
+  const truncated = byNote((results) => (results.some(({ truncated_calls }) => truncated_calls) ? 'yes' : ''))
+  return [
+    ...(rows.some(({ route }) => route === 'translated' || route === 'mixed')
+      ? ["calls: forwarded in the agent's own protocol, or translated, which drops what the other cannot carry."]
+      : []),
+    ...(pins.length > 1 ? [`Sampling pinned: ${pins.map(([note, tools]) => `${note} for ${tools}`).join('; ')}.`] : []),
+    ...adapted.map(([note, tools]) => `Adapted for ${tools}: ${plainLine(note, 400)}.`),
+    ...truncated.map(
+      ([, tools]) =>
+        `Probable truncation for ${tools}: the provider reported far fewer prompt tokens than were sent. Raise the server's context length.`,
+    ),
+  ]
 }
 
 function termsOf({ fingerprints, limits, contract }: Result): string {

@@ -17,7 +17,7 @@ export function renderHeading(result: Result, attempt: AttemptRecord): string {
   const trial = result.trials > 1 ? `, trial ${result.trial} of ${result.trials}` : ''
   const lines = [
     `${result.tool} on ${result.scenario}${trial}, attempt ${attempt.number} of ${result.attempt_log.length}${attempt.counted ? '' : ' (not counted)'}`,
-    `${describeConditions(result)}, run ${result.timestamp}`,
+    `${describeConditions(result)}${attempt.route && result.source === 'upstream' ? `, ${attempt.route}` : ''}, run ${result.timestamp}`,
     `${plural(orchestration.turns, 'turn')}, ${plural(orchestration.tool_calls, 'tool call')}, ${formatTokens(tokens.total, tokens_quality)} tokens, cost ${formatCost(cost, tokens_quality)}, ${formatDuration(attempt.wall_ms)}`,
     ...Object.entries(attempt.grades ?? {}).map(
       ([name, { passed, reason }]) => `${name} ${passed ? 'passed' : 'failed'}: ${reason}`,

@@ -6,11 +6,11 @@ export const command: Command = withSettings(
   new Command('doctor')
     .summary('Check the engine, the key, the upstream and the disk.')
     .description(
-      'Check the engine, the key, the upstream and the disk, and say how to fix what is wrong. With an upstream set, this makes one model call of a few tokens.',
+      'Check the engine, the key, the upstream and the disk, and say how to fix what is wrong. With an upstream set, this makes two small model calls as a run does: pinned, streamed and with a tool.',
     )
     .option('--json', 'print JSON')
     .addHelpText('after', '\nExit status: 0 ready, perhaps with warnings; 1 a check failed; 2 a bad setting.'),
-  ['data', 'cache', 'upstream', 'model', 'sampling', 'runtime'],
+  ['data', 'cache', 'provider', 'protocol', 'upstream', 'model', 'reasoning', 'extraBody', 'sampling', 'runtime'],
 ).action(async (options: SettingFlags & { json?: boolean }) => {
   const { cliSettings } = await import('./context.ts')
   const { checkEngine } = await import('./doctor/engine.ts')

@@ -22,6 +22,7 @@ export const command: Command = new Command('proxy')
         `The price of "${options.model}" is not known. Set LAB_PRICE or LAB_PRICE_AS, or unset LAB_MAX_COST and LAB_BUDGET.`,
       )
     }
+    for (const warning of settings.warnings) console.error(`Warning: ${warning}`)
     const traceDir = flags.trace ? resolve(flags.trace) : resolve(settings.data, 'proxy-trace')
     const report = ({ message }: Halt): void => console.error(message)
     await using proxy = await startProxy({

@@ -2,13 +2,14 @@ import { type Command, Option } from 'commander'
 import { settingsSchema } from '../settings/schema.ts'
 import { flagOf, variableOf } from '../settings/settings.ts'
 
-/** The key has no flag, since a command line shows in the process list and the shell's history. */
-type Key = Exclude<keyof typeof settingsSchema.shape, 'apiKey'>
+/** What may hold a key has no flag, since a command line shows in the process list and the shell's history. */
+const NO_FLAG = { apiKey: true, extraHeaders: true }
+type Key = Exclude<keyof typeof settingsSchema.shape, keyof typeof NO_FLAG>
 
 /** As typed. The settings schema parses them. */
 export type SettingFlags = Partial<Record<Key, string | boolean | string[]>>
 
-export const SETTING_KEYS = Object.keys(settingsSchema.shape).filter((key) => key !== 'apiKey') as Key[]
+export const SETTING_KEYS = Object.keys(settingsSchema.shape).filter((key) => !(key in NO_FLAG)) as Key[]
 
 /** Adds a flag for each of these settings. One that takes a list may be repeated. */
 export function withSettings(command: Command, keys: readonly Key[] = SETTING_KEYS): Command {

@@ -1,7 +1,9 @@
-import type { ChatMessage, ChatRequest } from '../wire/chat.ts'
+import { digest } from '../util/digest.ts'
+import { type ChatMessage, type ChatRequest, textOf } from '../wire/chat.ts'
 import type { Call } from '../wire/dialect.ts'
 import type { Fields } from '../wire/json.ts'
 import type { ReasoningField } from '../wire/reply/reasoning.ts'
+import { textPart } from '../wire/shared/content.ts'
 
 export interface Thought {
   text: string
@@ -9,27 +11,32 @@ export interface Thought {
   details: Fields[]
 }
 
+interface Remembered {
+  thought: Thought
+  extra: Fields
+}
+
 const MAX_REMEMBERED = 2000
 
-/** What the upstream said with each tool call and needs back, which most clients have no place for. */
+/** What the upstream said with each reply and needs back, which most clients have no place for. */
 export class CallMemory {
   readonly #ids = new Set<string>()
-  readonly #calls = new Map<string, { thought: Thought; extra: Fields }>()
+  /** By the bare id of a tool call, or by the text of a reply that made none. */
+  readonly #turns = new Map<string, Remembered>()
   #field: ReasoningField = 'reasoning_content'
 
   /** Gives each call an id that no other call has had. The ids depend only on the order of the replies. */
-  remember(calls: Call[], thought: Thought, request: ChatRequest): Call[] {
-    this.#field = thought.field ?? this.#field
+  remember(reply: { text: string; calls: Call[] }, thought: Thought | undefined, request: ChatRequest): Call[] {
+    this.#field = thought?.field ?? this.#field
     for (const message of request.messages) for (const { id } of message.tool_calls ?? []) this.#ids.add(id)
-    return calls.map((call) => {
+    if (reply.calls.length === 0 && thought?.details.length) this.#keep(textKey(reply.text), { thought, extra: {} })
+    return reply.calls.map((call) => {
       let id = call.id
       for (let n = this.#ids.size + 1; !id || this.#ids.has(id); n++) id = `${call.id || 'call_lab'}_${n}`
       this.#ids.add(id)
-      if (thought.text || thought.details.length || Object.keys(call.extra).length) {
-        this.#calls.set(id, { thought, extra: call.extra })
+      if (thought && (thought.text || thought.details.length || Object.keys(call.extra).length)) {
+        this.#keep(bare(id), { thought, extra: call.extra })
       }
-      const [oldest = ''] = this.#calls.keys()
-      if (this.#calls.size > MAX_REMEMBERED) this.#calls.delete(oldest)
       return { ...call, id }
     })
   }
@@ -38,23 +45,43 @@ export class CallMemory {
     return messages.map((message) => (message.role === 'assistant' ? this.#restored(message, dropped) : message))
   }
 
+  #keep(key: string, turn: Remembered): void {
+    this.#turns.set(key, turn)
+    const [oldest = ''] = this.#turns.keys()
+    if (this.#turns.size > MAX_REMEMBERED) this.#turns.delete(oldest)
+  }
+
   #restored(message: ChatMessage, dropped: Set<string>): ChatMessage {
     const { reasoning_content: returned, ...restored } = message
-    const known = message.tool_calls?.map(({ id }) => this.#recall(id)) ?? []
-    const thought = known.find(Boolean)?.thought
+    const known = message.tool_calls?.map(({ id }) => this.#recall(id))
+    const thought = (known ? known.find(Boolean) : this.#turns.get(textKey(textOf(message.content))))?.thought
     if (!thought && !returned) return message
     const text = returned || (message.reasoning || !thought?.field ? '' : thought.text)
-    if (text) restored[this.#field] = text
+    if (text) restored[this.#field] = (this.#field === 'content' ? withThinking(message, text) : text) as string
     if (text && !returned) dropped.add('reasoning: restored from an earlier reply')
     if (thought?.details.length) restored.reasoning_details ??= thought.details
-    if (thought) restored.tool_calls = message.tool_calls?.map((call, index) => ({ ...known[index]?.extra, ...call }))
+    if (thought && known)
+      restored.tool_calls = message.tool_calls?.map((call, at) => ({ ...known[at]?.extra, ...call }))
     return restored
   }
 
   /** Some clients put the tool's name in front of the id. */
-  #recall(id: string): { thought: Thought; extra: Fields } | undefined {
-    if (this.#calls.has(id)) return this.#calls.get(id)
-    for (const [known, call] of this.#calls) if (id.endsWith(`_${known}`)) return call
-    return undefined
+  #recall(id: string): Remembered | undefined {
+    const parts = id.split('_')
+    return parts.map((_, from) => this.#turns.get(bare(parts.slice(from).join('')))).find(Boolean)
   }
+}
+
+/** Some clients take all but letters and digits out of an id. */
+function bare(id: string): string {
+  return id.replace(/[^a-z\d]/gi, '')
+}
+
+function textKey(text: string): string {
+  return `#${digest(text.trim())}`
+}
+
+function withThinking({ content }: ChatMessage, reasoning: string): unknown {
+  const text = textOf(content)
+  return [{ type: 'thinking', thinking: [textPart(reasoning)] }, ...(text ? [textPart(text)] : [])]
 }

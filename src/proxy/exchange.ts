@@ -3,7 +3,7 @@ import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:
 import type { RequestRow } from '../trace/rows.ts'
 import type { Dialect, Failure } from '../wire/dialect.ts'
 import type { TraceStream } from './recorder.ts'
-import type { Session } from './session.ts'
+import type { ProxyState } from './state.ts'
 
 const CREDENTIAL = /authorization|cookie|(key|token|secret)$/
 
@@ -21,19 +21,19 @@ export class Exchange {
   bodyBytes = 0
   upstreamHeaders: Record<string, string> | undefined
   readonly #response: ServerResponse
-  readonly #session: Session
+  readonly #state: ProxyState
   readonly #abort = new AbortController()
   readonly #sent: TraceStream
   #recorded = false
 
-  constructor(session: Session, seq: number, request: IncomingMessage, response: ServerResponse) {
+  constructor(state: ProxyState, seq: number, request: IncomingMessage, response: ServerResponse) {
     this.seq = seq
     this.request = request
     this.url = new URL(`http://proxy/${(request.url ?? '').replace(/^\/+/, '')}`)
     this.signal = this.#abort.signal
     this.#response = response
-    this.#session = session
-    this.#sent = session.recorder.stream(`agent-resp-${seq}.txt`)
+    this.#state = state
+    this.#sent = state.recorder.stream(`agent-resp-${seq}.txt`)
     response.on('close', () => response.writableEnded || this.abort())
   }
 
@@ -51,7 +51,7 @@ export class Exchange {
     this.#recorded = true
     const { seq, ts, request, bodyBytes } = this
     const path = this.pathFor(row.kind === 'probe' ? undefined : row.dialect)
-    this.#session.recorder.row('requests', {
+    this.#state.recorder.row('requests', {
       seq,
       ts,
       method: request.method ?? '',
@@ -59,12 +59,12 @@ export class Exchange {
       client_bytes: bodyBytes,
       ...row,
     })
-    if (this.body) this.#session.recorder.file(`agent-req-${seq}.txt`, this.body)
+    if (this.body) this.#state.recorder.file(`agent-req-${seq}.txt`, this.body)
     this.body = ''
   }
 
   pathFor(dialect: Dialect['name'] | undefined): string {
-    return this.url.pathname + (dialect && dialect !== 'chat' ? ` (from ${dialect})` : '')
+    return this.url.pathname + (dialect && dialect !== this.#state.protocol.name ? ` (from ${dialect})` : '')
   }
 
   head(status: number, contentType: string, headers?: OutgoingHttpHeaders): void {
@@ -75,7 +75,7 @@ export class Exchange {
   /** Resolves once the agent can take more. */
   async send(text: string): Promise<void> {
     if (this.signal.aborted) return
-    const clean = this.#session.scrubber.whole(text)
+    const clean = this.#state.scrubber.whole(text)
     const flowing = this.#response.write(clean)
     this.#sent.write(clean)
     if (!flowing) await once(this.#response, 'drain', { signal: this.signal }).catch(() => this.abort())
@@ -83,7 +83,7 @@ export class Exchange {
 
   end(text: string): void {
     if (this.signal.aborted) return
-    const clean = this.#session.scrubber.whole(text)
+    const clean = this.#state.scrubber.whole(text)
     this.#response.end(clean)
     this.#sent.write(clean)
   }
@@ -96,7 +96,7 @@ export class Exchange {
   fail(dialect: Dialect, failure: Failure): void {
     const headers: OutgoingHttpHeaders = {}
     if (failure.retryAfterS !== undefined) headers['retry-after'] = String(Math.ceil(failure.retryAfterS))
-    if (this.#session.summary.halt) headers['x-should-retry'] = 'false'
+    if (this.#state.faults.summary.halt) headers['x-should-retry'] = 'false'
     this.json(failure.status, dialect.errorBody(failure), headers)
   }
 
@@ -104,7 +104,7 @@ export class Exchange {
     const { seq, ts, request, upstreamHeaders } = this
     if (!this.#response.writableEnded) this.#response.destroy()
     this.#sent.close()
-    this.#session.recorder.row('exchanges', {
+    this.#state.recorder.row('exchanges', {
       seq,
       ts,
       url: (request.url ?? '').replace(/([?&]key=)[^&]*/g, '$1REDACTED'),

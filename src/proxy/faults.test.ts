@@ -50,7 +50,7 @@ describe('waiting', () => {
     async (after) => {
       const lab = await rig(() => refusal(429, 'No', { 'retry-after': after }), PATIENT)
       await failure(lab.ask(CHAT))
-      expect(lab.proxy.waitedMs()).toBe(0)
+      expect(lab.upstream.requests).toHaveLength(1)
       expect((await lab.rows('latency'))[0].retry_after_s).toBeGreaterThan(3000)
     },
   )
@@ -77,14 +77,15 @@ describe('halting', () => {
     [401, 'Model lab-model not supported', 'request-rejected', 'LAB_MODEL'],
     [404, 'Not found', 'request-rejected', 'LAB_UPSTREAM'],
     [308, 'Moved', 'request-rejected', 'LAB_UPSTREAM'],
+    [400, 'Something that no list of wordings foresees', 'request-rejected', 'agent-lab doctor'],
+    [418, '', 'request-rejected', 'agent-lab doctor'],
     [
-      400,
-      "Unsupported value: 'temperature' does not support 0 with this model.",
+      413,
+      { message: 'Request too large on tokens per minute', code: 'rate_limit_exceeded' },
       'request-rejected',
-      'LAB_SAMPLING=native',
+      'tier',
     ],
-    [400, 'Unknown name "seed": Cannot find field.', 'request-rejected', 'LAB_SAMPLING=native'],
-    [422, '`temperature` must be strictly positive', 'request-rejected', 'LAB_SAMPLING=native'],
+    [403, 'Your input was flagged by moderation', 'filtered', 'filter'],
   ])('stops at once on %i %j', async (status, error, kind, fix) => {
     const lab = await rig(() => refusal(status, error), PATIENT)
     expect((await failure(lab.ask(CHAT))).message).toContain(fix)
@@ -125,10 +126,13 @@ describe('halting', () => {
     expect(onFault.mock.calls).toMatchObject([[{ kind: 'key-refused' }]])
   })
 
-  it.each(STREAMS)("passes a rejection of the agent's own request on to a $dialect client", async (mode) => {
+  it.each(STREAMS)('quotes a refusal to a $dialect client, and halts', async (mode) => {
     const lab = await rig(() => refusal(400, 'Invalid schema for function f: seed has no type'))
     expect(await failure(lab.ask(mode))).toMatchObject({ status: 400, message: expect.stringContaining('no type') })
-    expect(await lab.proxy.close()).toEqual({})
+    expect((await lab.proxy.close()).halt).toEqual({
+      kind: 'request-rejected',
+      message: expect.stringContaining('no type'),
+    })
   })
 })
 

@@ -10,3 +10,14 @@ export class HaltError extends Error implements Halt {
     this.kind = kind
   }
 }
+
+/** The connection to the upstream could not be made, or was lost before a reply began. */
+export class ConnectionError extends HaltError {
+  /** Something has accepted a connection at this address, so it is an outage and not a mistake. */
+  readonly wasReached: boolean
+
+  constructor(message: string, wasReached: boolean) {
+    super('unreachable', message)
+    this.wasReached = wasReached
+  }
+}

@@ -53,7 +53,9 @@ describe('turns', () => {
   })
 
   it('bounds the calls that the upstream rejects', async () => {
-    const lab = await rig(() => Response.json({ error: 'Bad role' }, { status: 400 }), { limits: { maxTurns: 1 } })
+    const lab = await rig(() => Response.json({ error: 'The prompt is too long' }, { status: 400 }), {
+      limits: { maxTurns: 1 },
+    })
     await answered(lab, 10)
     expect(lab.upstream.requests).toHaveLength(7)
   })

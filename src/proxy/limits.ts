@@ -16,9 +16,9 @@ interface Meter {
  * How a call ended. An `answered` call is the agent's, even if it hung up. One that the upstream `rejected` for its
  * content uses no turn. One that was `lost` to a provider's fault draws only on the sweep's budget.
  */
-export type Outcome = 'answered' | 'rejected' | 'lost'
+export type CallResult = 'answered' | 'rejected' | 'lost'
 
-export type Settle = (outcome: Outcome, usage?: Usage) => void
+export type Settle = (result: CallResult, usage?: Usage) => void
 
 /** Shared by all proxies, since a call in one can be waiting for budget that another has reserved. */
 const settlements = new EventEmitter().setMaxListeners(0)
@@ -72,12 +72,12 @@ export class Limits {
     }
     for (const [claimed, amount] of claims) claimed.reserved += amount
 
-    return (outcome, usage) => {
+    return (result, usage) => {
       for (const [claimed, amount] of claims) claimed.reserved -= amount
       const paid = usage ? this.#dollars(usage) : 0
       budget.used += paid
-      if (outcome === 'rejected') side.used++
-      if (outcome === 'answered') {
+      if (result === 'rejected') side.used++
+      if (result === 'answered') {
         calls.used++
         tokens.used += usage ? usage.prompt + usage.completion : 0
         cost.used += paid

@@ -2,104 +2,136 @@ import { randomUUID } from 'node:crypto'
 import type { ReplyRow } from '../trace/rows.ts'
 import { messageOf } from '../util/errors.ts'
 import type { Usage } from '../wire/chat.ts'
-import type { Failure, ReplyWriter } from '../wire/dialect.ts'
+import type { Failure } from '../wire/dialect.ts'
 import { toolCall } from '../wire/shared/custom-tool.ts'
-import { ask, type Tries } from './ask.ts'
-import { type CallEnd, latencyRow, usageRow } from './call-rows.ts'
+import { capOf } from './adaptations/settings.ts'
+import { type CallEnd, recordCall } from './call-rows.ts'
 import type { Exchange } from './exchange.ts'
+import { failureInReply } from './failure.ts'
 import { HaltError } from './halt-error.ts'
-import type { Outcome, Settle } from './limits.ts'
+import type { CallResult, Settle } from './limits.ts'
 import type { Prepared } from './prepare.ts'
-import { failureOf, judge, type Verdict } from './rejection.ts'
 import { Relay } from './relay.ts'
-import { outputCap, roughTokens, roughUsage } from './rough-usage.ts'
-import type { Session } from './session.ts'
+import { roughTokens, roughUsage } from './rough-usage.ts'
+import type { Ruling } from './ruling.ts'
+import type { ProxyState } from './state.ts'
+import { type Setback, Tries } from './tries.ts'
 import type { ModelReply } from './types.ts'
 
 /** How long a source may keep its connection open after the reply is over. */
 const DRAIN_MS = 1000
+/** An agent that hangs up after less silence than this has changed its mind, and not given up on the provider. */
+const SILENCE_MS = 1000
+/** A 200 that holds no answer may be billed, so it is not asked for again and again. */
+const MAX_EMPTY_REPLIES = 5
 
 /** One admitted call, from asking the source to the rows in the trace. */
 export class ModelCall {
-  readonly #session: Session
+  readonly #state: ProxyState
   readonly #exchange: Exchange
   readonly #prepared: Prepared
   readonly #tries: Tries
-  readonly #stop = new AbortController()
-  #outcome: Outcome = 'lost'
+  #stop = new AbortController()
+  #result: CallResult = 'lost'
   /** What the limits are charged: the reported usage, or else a guess. */
   #charge: Usage | undefined
   #end: Partial<CallEnd> = {}
 
-  constructor(session: Session, exchange: Exchange, prepared: Prepared) {
-    this.#session = session
+  constructor(state: ProxyState, exchange: Exchange, prepared: Prepared) {
+    this.#state = state
     this.#exchange = exchange
     this.#prepared = prepared
-    this.#tries = { request: prepared.request, startedAt: performance.now(), waitMs: 0, retried: [] }
+    this.#tries = new Tries(state, exchange, prepared)
     exchange.signal.addEventListener('abort', () => this.#stop.abort())
   }
 
-  async run(kind: 'turn' | 'side', settle: Settle): Promise<void> {
-    const session = this.#session
-    const exchange = this.#exchange
+  async run(settle: Settle): Promise<void> {
+    const state = this.#state
+    state.heardAt.set(this, performance.now())
     try {
-      const answer = await ask(session, exchange, { kind, signal: this.#stop.signal }, this.#tries)
-      if ('action' in answer) exchange.fail(this.#prepared.dialect, this.#follow(answer))
-      else await this.#relay(answer)
+      await this.#ask()
     } catch (error) {
-      if (exchange.signal.aborted) this.#cancelled(0)
+      if (this.#exchange.signal.aborted) this.#cancelled(0)
       else this.#sourceFailed(error)
     }
-    settle(this.#outcome, this.#charge)
+    state.heardAt.delete(this)
+    settle(this.#result, this.#charge)
     const status = this.#tries.status ?? (this.#end.cancelled ? 499 : 502)
-    const end = { status, endedAt: performance.now(), ...this.#end }
-    session.recorder.row('usage', usageRow(session, exchange, end))
-    session.recorder.row(
-      'latency',
-      latencyRow(exchange, exchange.pathFor(this.#prepared.dialect.name), this.#tries, end),
-    )
+    const end = { status, endedAt: performance.now(), result: this.#result, ...this.#end }
+    recordCall(state, this.#exchange, this.#prepared, this.#tries, end)
   }
 
-  async #relay(reply: ModelReply): Promise<void> {
-    const { options, recorder } = this.#session
+  async #ask(): Promise<void> {
+    const exchange = this.#exchange
+    for (let empty = 0; ; this.#stop = new AbortController()) {
+      exchange.signal.throwIfAborted()
+      const answer = await this.#tries.send(this.#stop.signal)
+      const setback = 'body' in answer ? await this.#relay(answer) : answer
+      if (!setback) return
+      const isInReply = setback !== answer
+      this.#state.heardAt.delete(this)
+      const ruling = await this.#tries.recover(setback, !isInReply || ++empty < MAX_EMPTY_REPLIES)
+      this.#state.heardAt.set(this, performance.now())
+      if (!ruling) continue
+      const { upstream, message } = setback.failure
+      if (isInReply) this.#end.rejected = { status: ruling.failure.status, error: { ...upstream, message } }
+      else this.#state.recorder.file(`resp-${exchange.seq}.txt`, setback.response)
+      return exchange.fail(this.#prepared.dialect, this.#follow(ruling))
+    }
+  }
+
+  /** Gives a setback when the reply fails before any of the model's answer. */
+  async #relay(reply: ModelReply): Promise<Setback | undefined> {
+    const { options, recorder, heardAt } = this.#state
+    const prepared = this.#prepared
     const file = `resp-${this.#exchange.seq}.txt`
-    const model = this.#prepared.clientModel || options.model
-    const writer = this.#prepared.writer({
+    const writer = prepared.writer({
       id: randomUUID().replaceAll('-', ''),
-      model,
+      model: prepared.clientModel || options.model,
       created: Math.floor(Date.now() / 1000),
     })
-    const relay = new Relay(this.#exchange, writer, recorder.stream(file), options.secrets)
+    const relay = new Relay(this.#exchange, prepared, writer, recorder.stream(file), options.secrets)
     const body = reply.body[Symbol.asyncIterator]()
+    const stop = this.#stop
     let row: ReplyRow | undefined
     try {
-      await relay.run(body)
+      await relay.run(body, () => heardAt.set(this, performance.now()))
       const { usage, error, calls } = relay.reader
       const output = roughTokens(relay.size + calls.size)
+      const isEmpty = error !== undefined && relay.firstTokenAt === undefined && !this.#exchange.started
+      if (isEmpty && !usage && !this.#exchange.signal.aborted) {
+        return { failure: failureInReply(error), response: JSON.stringify(error) }
+      }
       this.#end = { endedAt: performance.now(), firstTokenAt: relay.firstTokenAt, usage }
-      this.#charge = usage ?? roughUsage(this.#tries.request, output)
+      this.#charge = usage ?? roughUsage(prepared.request, output)
       if (this.#exchange.signal.aborted) this.#cancelled(output)
-      else if (error === undefined) row = this.#finish(relay, writer)
-      else this.#broke(relay, writer)
+      else if (error === undefined) row = this.#finish(relay)
+      else this.#broke(relay)
     } finally {
-      const timer = setTimeout(() => this.#stop.abort(), row ? DRAIN_MS : 0)
+      heardAt.delete(this)
+      const timer = setTimeout(() => stop.abort(), row ? DRAIN_MS : 0)
       await relay.drain(body)
       clearTimeout(timer)
     }
     if (row) recorder.row('replies', row)
-    if (relay.splitSecret) recorder.file(file, joined(relay))
+    if (relay.splitSecret) recorder.file(file, relay.asCompletion())
+    return undefined
   }
 
-  #finish(relay: Relay, writer: ReplyWriter): ReplyRow {
+  #finish(relay: Relay): ReplyRow {
     const { reader, text, reasoning, cut } = relay
-    const { request } = this.#tries
-    const { atCap, ...ending } = reader.ending(outputCap(request))
+    const { request, native, originalNames, kind } = this.#prepared
+    const { atCap, ...ending } = reader.ending(capOf(this.#tries.outgoing.body))
     const thought = { text: reasoning, field: reader.reasoningField, details: reader.reasoningDetails }
-    const calls = this.#session.memory.remember(ending.calls, thought, request)
-    const named = calls.map((call) => ({ ...call, name: this.#prepared.originalNames.get(call.name) ?? call.name }))
-    relay.end(writer.end({ ...ending, calls: named }))
-    this.#outcome = 'answered'
-    this.#session.replyEnded()
+    const calls = this.#state.memory.remember({ text, calls: ending.calls }, native ? undefined : thought, request)
+    relay.end({ ...ending, calls: calls.map((call) => ({ ...call, name: originalNames.get(call.name) ?? call.name })) })
+    this.#result = 'answered'
+    this.#tries.accepted()
+    this.#state.answered(this.#prepared)
+    if (reader.withheld && this.#state.options.source.kind === 'upstream') {
+      const message = `The upstream withheld the model's reply to a ${kind === 'turn' ? 'turn' : 'side call'} (${reader.withheld}). Run the case again, or use another provider.`
+      this.#state.faults.refused({ kind: 'filtered', message }, true)
+    }
     return {
       seq: this.#exchange.seq,
       ts: new Date().toISOString(),
@@ -112,42 +144,53 @@ export class ModelCall {
     }
   }
 
-  #broke(relay: Relay, writer: ReplyWriter): void {
-    const given = failureOf(502, relay.reader.error)
-    const code = Number(given.upstream?.code)
-    const status = Number.isInteger(code) && code >= 400 && code < 600 ? code : 502
-    const verdict = judge({ ...given, status }, this.#session.options)
-    const isFault = verdict.action === 'wait' || (verdict.action === 'pass' && relay.size > 0)
-    if (isFault) {
-      this.#end.broken = given.message
-      this.#session.replyBroke(given.message)
-    } else if (verdict.action === 'pass') {
-      this.#end.rejected = { status: verdict.failure.status, error: { ...given.upstream, message: given.message } }
-    }
+  /** The reply failed after it had begun, so it cannot be asked for again here. */
+  #broke(relay: Relay): void {
+    const given = failureInReply(relay.reader.error)
+    const ruling = this.#state.rule(given, this.#prepared)
+    const isOverflow = ruling.failure.reason === 'overflow' && relay.size === 0
+    const isFinal = ruling.action === 'halt' && ruling.halt.kind !== 'request-rejected'
     if (relay.firstTokenAt === undefined) this.#charge = this.#end.usage
-    const failure = isFault ? verdict.failure : this.#follow(verdict)
-    if (this.#exchange.started) relay.end(writer.fail(failure))
+    if (isOverflow) this.#end.rejected = { status: 400, error: { ...given.upstream, message: given.message } }
+    else if (!isFinal) {
+      this.#end.broken = given.message
+      this.#state.waits.lostSince(this.#tries.startedAt)
+      this.#state.faults.replyBroke(given.message)
+    }
+    const failure = isOverflow || isFinal ? this.#follow(ruling) : ruling.failure
+    if (this.#exchange.started) relay.fail(failure)
     else this.#exchange.fail(this.#prepared.dialect, failure)
   }
 
-  /** Acts on a verdict, and gives what to tell the agent. */
-  #follow(verdict: Verdict): Failure {
-    const { failure } = verdict
-    if (verdict.action === 'pass') {
-      this.#outcome = 'rejected'
+  /** Acts on a ruling, and gives what to tell the agent. */
+  #follow(ruling: Ruling): Failure {
+    const { failure } = ruling
+    if (ruling.action === 'doubt') this.#state.faults.refused(ruling.halt, failure.reason !== 'overflow')
+    if (ruling.action === 'pass' || ruling.action === 'doubt') {
+      this.#result = 'rejected'
       return failure
     }
-    if (verdict.halt.kind === 'quota') this.#end.quota = failure.message
-    this.#session.halt(verdict.halt)
-    return { ...failure, status: failure.status < 400 ? 502 : failure.status, message: verdict.halt.message }
+    if (ruling.halt.kind === 'quota') this.#end.quota = failure.message
+    this.#state.faults.halt(ruling.halt)
+    return { ...failure, status: failure.status < 400 ? 502 : failure.status, message: ruling.halt.message }
   }
 
-  /** Hanging up is no way round a limit, but giving up on a provider that is failing costs nothing. */
+  /** Hanging up is no way round a limit, but giving up on a provider that is silent or failing costs nothing. */
   #cancelled(outputTokens: number): void {
+    const { heardAt, waits, faults } = this.#state
+    const { retried, startedAt } = this.#tries
+    const silentSince = heardAt.get(this) ?? startedAt
+    const isFailing = retried.length > 0 && outputTokens === 0
     this.#end.cancelled = true
-    if (this.#tries.retried.at(-1) === this.#tries.status && this.#tries.status !== undefined) return
-    this.#outcome = 'answered'
-    this.#charge ??= roughUsage(this.#tries.request, outputTokens)
+    if (!isFailing) this.#charge ??= roughUsage(this.#prepared.request, outputTokens)
+    if (isFailing || performance.now() - silentSince >= SILENCE_MS) {
+      // An agent works on while it waits for a title, and often leaves without it.
+      if (this.#prepared.kind === 'side' && !isFailing) this.#result = 'answered'
+      else {
+        waits.lostSince(silentSince)
+        faults.unanswered((performance.now() - (isFailing ? startedAt : silentSince)) / 1000)
+      }
+    } else this.#result = 'answered'
   }
 
   #sourceFailed(error: unknown): void {
@@ -155,19 +198,8 @@ export class ModelCall {
       error instanceof HaltError
         ? error
         : new HaltError('upstream-error', `The model source failed: ${messageOf(error)}`)
-    this.#session.halt(halt)
+    this.#tries.lose()
+    this.#state.faults.halt(halt)
     if (!this.#exchange.started) this.#exchange.fail(this.#prepared.dialect, { status: 502, message: halt.message })
   }
-}
-
-/** The reply as one chat completion, in place of a stream whose events spell out a secret between them. */
-function joined({ reader, text, reasoning }: Relay): string {
-  const { calls, finish, rawUsage } = reader.ending(undefined)
-  const tool_calls = calls.map((call) => toolCall(call.id, call.name, call.arguments))
-  const message = { role: 'assistant', content: text, reasoning_content: reasoning, tool_calls }
-  return JSON.stringify({
-    error: reader.error,
-    choices: [{ index: 0, message, finish_reason: finish }],
-    usage: rawUsage,
-  })
 }

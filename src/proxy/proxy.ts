@@ -5,12 +5,12 @@ import type { Duplex } from 'node:stream'
 import { codeOf, LabError, messageOf } from '../util/errors.ts'
 import { Exchange } from './exchange.ts'
 import { serve } from './serve.ts'
-import { Session } from './session.ts'
+import { ProxyState } from './state.ts'
 import type { ProxyOptions, ProxySummary, StartedProxy } from './types.ts'
 
 /** Starts a proxy that serves nothing until it is given a connection or told to listen. */
 export async function startProxy(options: ProxyOptions): Promise<StartedProxy> {
-  const session = new Session(options)
+  const state = new ProxyState(options)
   const connections = new Set<Duplex>()
   const inFlight = new Map<Exchange, Promise<unknown>>()
   let seq = options.afterSeq ?? 0
@@ -19,10 +19,10 @@ export async function startProxy(options: ProxyOptions): Promise<StartedProxy> {
   // An idle connection stays open: closing it could race with an agent's next call, after a long tool run.
   const server = createServer({ keepAliveTimeout: 0, requestTimeout: 0 }, (request, response) => {
     if (closing) return
-    const exchange = new Exchange(session, ++seq, request, response)
+    const exchange = new Exchange(state, ++seq, request, response)
     inFlight.set(
       exchange,
-      serve(session, exchange).finally(() => inFlight.delete(exchange)),
+      serve(state, exchange).finally(() => inFlight.delete(exchange)),
     )
   })
   server.on('connection', (connection: Duplex) => {
@@ -36,8 +36,8 @@ export async function startProxy(options: ProxyOptions): Promise<StartedProxy> {
     for (const exchange of inFlight.keys()) exchange.abort()
     for (const connection of connections) connection.destroy()
     await Promise.all(inFlight.values())
-    session.recorder.close()
-    return session.summary
+    state.recorder.close()
+    return state.faults.summary
   }
   const close = (): Promise<ProxySummary> => {
     closing ??= shutDown()
@@ -45,7 +45,7 @@ export async function startProxy(options: ProxyOptions): Promise<StartedProxy> {
   }
 
   return {
-    halted: session.halted,
+    halted: state.faults.halted,
     accept: (connection) => void server.emit('connection', connection),
     async listen(port) {
       await once(server.listen(port, '127.0.0.1'), 'listening').catch((error: unknown) => {
@@ -54,7 +54,8 @@ export async function startProxy(options: ProxyOptions): Promise<StartedProxy> {
       })
       return `http://127.0.0.1:${(server.address() as AddressInfo).port}`
     },
-    waitedMs: () => session.waits.elapsedMs,
+    silentMs: () => performance.now() - Math.min(performance.now(), ...state.heardAt.values()),
+    waitedMs: () => state.waits.elapsedMs,
     close,
     [Symbol.asyncDispose]: async () => void (await close()),
   }

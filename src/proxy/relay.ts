@@ -1,9 +1,12 @@
 import { StringDecoder } from 'node:string_decoder'
 import { messageOf } from '../util/errors.ts'
-import type { Delta, ReplyWriter } from '../wire/dialect.ts'
+import { choiceOf } from '../wire/chat/decode.ts'
+import type { Delta, Ending, Failure, ReplyWriter } from '../wire/dialect.ts'
 import { type Fields, fieldsOf } from '../wire/json.ts'
-import { choiceOf, ReplyReader } from '../wire/reply/reply-reader.ts'
+import { ReplyReader } from '../wire/reply/reply-reader.ts'
+import { toolCall } from '../wire/shared/custom-tool.ts'
 import type { Exchange } from './exchange.ts'
+import type { Prepared } from './prepare.ts'
 import type { TraceStream } from './recorder.ts'
 import { Scrubber } from './scrub.ts'
 
@@ -13,7 +16,7 @@ const KEEP_ALIVE_MS = 5000
 
 /** Passes one reply from the source to the agent as it arrives. Nothing is sent before the first token. */
 export class Relay {
-  readonly reader = new ReplyReader()
+  readonly reader: ReplyReader
   text = ''
   reasoning = ''
   cut = false
@@ -22,6 +25,8 @@ export class Relay {
   firstTokenAt: number | undefined
   readonly #exchange: Exchange
   readonly #writer: ReplyWriter
+  /** The writer takes the upstream's own events, and scrubs them itself. */
+  readonly #isVerbatim: boolean
   readonly #raw: TraceStream
   readonly #decoder = new StringDecoder()
   readonly #scrubbers: Record<'raw' | 'text' | 'reasoning', Scrubber>
@@ -30,7 +35,9 @@ export class Relay {
   #unsent: string
   #sentAt = performance.now()
 
-  constructor(exchange: Exchange, writer: ReplyWriter, raw: TraceStream, secrets: readonly string[]) {
+  constructor(exchange: Exchange, call: Prepared, writer: ReplyWriter, raw: TraceStream, secrets: readonly string[]) {
+    this.reader = new ReplyReader(call.protocol, call.nameOf)
+    this.#isVerbatim = call.native !== undefined
     this.#exchange = exchange
     this.#writer = writer
     this.#raw = raw
@@ -45,12 +52,14 @@ export class Relay {
   }
 
   /** Returns when the reply is over, has failed, or is no longer wanted. The source may have more to say. */
-  async run(body: AsyncIterator<Uint8Array>): Promise<void> {
+  async run(body: AsyncIterator<Uint8Array>, onOutput: () => void): Promise<void> {
     const { reader } = this
     try {
       while (!reader.done && reader.error === undefined && !this.#exchange.signal.aborted) {
+        const { outputs } = reader
         const next = await body.next()
         this.#add(reader.feed(next.done ? this.#recordRest() : this.#record(next.value)))
+        if (reader.outputs > outputs) onOutput()
         if (next.done) {
           this.#add(reader.end())
           break
@@ -65,10 +74,26 @@ export class Relay {
     if (reader.error !== undefined) await this.#send()
   }
 
-  /** Sends what is left, and then the last words. */
-  end(closing: string): void {
-    if (!this.#exchange.started) this.#exchange.head(200, this.#writer.contentType)
-    this.#exchange.end(this.#unsent + closing)
+  end(ending: Ending): void {
+    this.#close(this.#writer.end(ending))
+  }
+
+  /** For a reply of which a part has been sent. */
+  fail(failure: Failure): void {
+    this.#close(this.#writer.fail(failure))
+  }
+
+  /** The reply as one chat completion, in place of a stream whose events spell out a secret between them. */
+  asCompletion(): string {
+    const { reader, text, reasoning } = this
+    const { calls, finish, rawUsage } = reader.ending(undefined)
+    const tool_calls = calls.map((call) => toolCall(call.id, call.name, call.arguments))
+    const message = { role: 'assistant', content: text, reasoning_content: reasoning, tool_calls }
+    return JSON.stringify({
+      error: reader.error,
+      choices: [{ index: 0, message, finish_reason: finish }],
+      usage: rawUsage,
+    })
   }
 
   /** Records what follows the end of the reply. Reading to the end also lets the connection be used again. */
@@ -80,6 +105,11 @@ export class Relay {
     }
     this.#recordRest()
     this.#raw.close()
+  }
+
+  #close(lastWords: string): void {
+    if (!this.#exchange.started) this.#exchange.head(200, this.#writer.contentType)
+    this.#exchange.end(this.#unsent + lastWords)
   }
 
   #record(bytes: Uint8Array): string {
@@ -96,7 +126,9 @@ export class Relay {
 
   #add(deltas: Delta[]): void {
     const scrub = this.#scrubbers
-    for (const { text, reasoning, chunk } of deltas) {
+    for (const delta of deltas) {
+      const { text, reasoning, chunk } = delta
+      if (this.#isVerbatim) this.#unsent += this.#writer.delta(delta)
       if (text || reasoning) this.firstTokenAt ??= performance.now()
       // Reasoning that was held back has to come out before the text that follows it.
       const thought = scrub.reasoning.push(reasoning) + (text ? scrub.reasoning.flush() : '')
@@ -122,6 +154,7 @@ export class Relay {
       this.cut ||= delta[part].length > room
       this[part] += delta[part].slice(0, room)
     }
+    if (this.#isVerbatim) return
     const { text, reasoning } = this.#scrubbers
     const unsafe = (text.found || reasoning.found) && repeatsText(delta.chunk)
     this.#unsent += this.#writer.delta(unsafe ? { ...delta, chunk: {} } : delta)
@@ -131,7 +164,8 @@ export class Relay {
     const now = performance.now()
     const quiet = now - this.#sentAt > KEEP_ALIVE_MS && this.firstTokenAt !== undefined
     if (quiet) this.#unsent += this.#writer.keepAlive()
-    if (!this.#unsent || !(this.size || quiet)) return
+    const hasBegun = this.size > 0 || (this.#isVerbatim && this.reader.outputs > 0)
+    if (!this.#unsent || !(hasBegun || quiet)) return
     if (!this.#exchange.started) this.#exchange.head(200, this.#writer.contentType)
     const text = this.#unsent
     this.#unsent = ''

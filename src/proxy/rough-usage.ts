@@ -3,12 +3,6 @@ import type { ChatMessage, ChatRequest, Usage } from '../wire/chat.ts'
 const CHARS_PER_TOKEN = 4
 const IMAGE_CHARS = 4000
 
-/** The most output tokens that the request allows, if it says. */
-export function outputCap(request: ChatRequest): number | undefined {
-  const cap = request.max_completion_tokens ?? request.max_tokens
-  return typeof cap === 'number' && cap > 0 ? cap : undefined
-}
-
 export function roughTokens(chars: number): number {
   return Math.ceil(chars / CHARS_PER_TOKEN)
 }

@@ -1,36 +1,37 @@
-import type { RequestRow } from '../trace/rows.ts'
 import { messageOf } from '../util/errors.ts'
+import { once } from '../util/memoize.ts'
 import { offload } from '../util/offload.ts'
 import type { Failure } from '../wire/dialect.ts'
 import { type Route, routeOf } from '../wire/route.ts'
+import { outputCap } from '../wire/shared/encoding.ts'
 import { RequestError } from '../wire/shared/request-error.ts'
+import { recordRequest } from './call-rows.ts'
 import type { Exchange } from './exchange.ts'
 import { HaltError } from './halt-error.ts'
 import { ModelCall } from './model-call.ts'
 import { type Prepared, prepare } from './prepare.ts'
-import { outputCap, roughUsage } from './rough-usage.ts'
-import type { Session } from './session.ts'
+import type { ProxyState } from './state.ts'
 
 /** What a call in flight may produce: with no cap, and with a cap so large that it would wreck the limits' sums. */
 const OUTPUT_TOKENS = { assumed: 4096, most: 2 ** 20 }
 const ESTIMATOR = new URL('../trace/estimate-tokens.ts', import.meta.url)
 
 /** Answers one request. Never rejects. */
-export async function serve(session: Session, exchange: Exchange): Promise<void> {
+export async function serve(state: ProxyState, exchange: Exchange): Promise<void> {
   const route = routeOf(exchange.request.method ?? '', exchange.url.pathname)
   try {
-    await answer(session, exchange, route)
+    await answer(state, exchange, route)
   } catch (error) {
     const isCall = route.action === 'complete' || route.action === 'count'
     exchange.record(isCall ? { kind: 'refused', dialect: route.dialect.name } : { kind: 'probe' })
-    if (error instanceof HaltError) session.halt(error)
+    if (error instanceof HaltError) state.faults.halt(error)
     if (!exchange.started) exchange.fail(route.dialect, refusalFor(error))
   }
-  session.bodies.release(exchange.request)
+  state.bodies.release(exchange.request)
   exchange.close()
 }
 
-async function answer(session: Session, exchange: Exchange, route: Route): Promise<void> {
+async function answer(state: ProxyState, exchange: Exchange, route: Route): Promise<void> {
   const { request, url } = exchange
   if (request.headers.upgrade?.toLowerCase() === 'websocket') {
     throw new RequestError('The proxy does not speak WebSocket. Use HTTP.', 426)
@@ -38,50 +39,42 @@ async function answer(session: Session, exchange: Exchange, route: Route): Promi
   if (route.action === 'unknown') throw new RequestError(`The proxy has no ${request.method} ${url.pathname}.`, 404)
   if (route.action === 'probe') {
     exchange.record({ kind: 'probe' })
-    return exchange.json(200, route.render(session.options.model))
+    return exchange.json(200, route.render(state.options.model))
   }
-  if (!hasToken(exchange, session.options.token)) {
+  if (!hasToken(exchange, state.options.token)) {
     throw new RequestError('The token is not the one for this attempt. Send the value of LAB_API_KEY.', 401)
   }
-  if (session.options.token === undefined && isFromWebPage(exchange)) {
+  if (state.options.token === undefined && isFromWebPage(exchange)) {
     throw new RequestError('The proxy takes no calls from web pages other than those on localhost.', 403)
   }
-  const bytes = await session.bodies.read(request)
+  const bytes = await state.bodies.read(request)
   exchange.bodyBytes = bytes.length
   exchange.body = new TextDecoder().decode(bytes)
-  const prepared = prepare(session, exchange, route.dialect)
-  if (route.action === 'complete') return complete(session, exchange, prepared)
+  const prepared = prepare(state, exchange, route.dialect, route.action === 'complete')
+  if (route.action === 'complete') return complete(state, exchange, prepared)
   exchange.record({ kind: 'count', dialect: route.dialect.name, client_model: prepared.clientModel })
   exchange.json(200, route.render(await offload<number>(ESTIMATOR, 'estimateRequest', prepared.request)))
 }
 
-async function complete(session: Session, exchange: Exchange, prepared: Prepared): Promise<void> {
-  const { request, dropped } = prepared
-  // `functions` is the older name of `tools`.
-  const kind = session.kindOf(Boolean(request.tools ?? request.functions))
-  refuseIfHalted(session)
-  const expected = roughUsage(request, Math.min(outputCap(request) ?? OUTPUT_TOKENS.assumed, OUTPUT_TOKENS.most))
-  const settle = await session.limits.admit(kind, expected, exchange.signal)
-  const row: Omit<RequestRow, 'seq' | 'ts' | 'method' | 'path'> = {
-    kind,
-    dialect: prepared.dialect.name,
-    client_model: prepared.clientModel,
-    dropped: dropped.size ? [...dropped] : undefined,
-    body: request,
-    unadapted: prepared.unadapted,
-  }
-  if (session.summary.halt || exchange.signal.aborted) {
+async function complete(state: ProxyState, exchange: Exchange, prepared: Prepared): Promise<void> {
+  refuseIfHalted(state)
+  const completion = Math.min(outputCap(prepared.request) ?? OUTPUT_TOKENS.assumed, OUTPUT_TOKENS.most)
+  const expected = { prompt: prepared.promptTokens, completion, cached: 0, cacheWrite: 0, reasoning: 0 }
+  const settle = await state.limits.admit(prepared.kind, expected, exchange.signal)
+  if (state.faults.summary.halt || exchange.signal.aborted) {
     settle('lost')
-    refuseIfHalted(session)
+    refuseIfHalted(state)
     exchange.signal.throwIfAborted()
   }
   // The request is recorded while the model works: undici takes one turn of the event loop to send it.
-  setImmediate(() => setImmediate(() => exchange.record(row)))
-  await new ModelCall(session, exchange, prepared).run(kind, settle)
-  exchange.record(row)
+  const record = once(() => recordRequest(state, exchange, prepared))
+  setImmediate(() => setImmediate(record))
+  await new ModelCall(state, exchange, prepared).run(settle)
+  record()
 }
 
-function refuseIfHalted({ summary: { halt } }: Session): void {
+function refuseIfHalted({ faults }: ProxyState): void {
+  const { halt } = faults.summary
   if (halt) throw new HaltError(halt.kind, halt.message)
 }
 

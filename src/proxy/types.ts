@@ -1,19 +1,35 @@
 import type { Duplex } from 'node:stream'
-import type { ChatRequest, Usage } from '../wire/chat.ts'
+import type { ChatRequest, DialectName, Usage } from '../wire/chat.ts'
+import type { Fields } from '../wire/json.ts'
+import type { Effort } from '../wire/protocol.ts'
 
 export interface ModelReply {
   status: number
   /** Names in lower case. */
   headers: Record<string, string>
-  /** Chat-completions bytes, not compressed: server-sent events or one JSON document. */
+  /** In the source's protocol, not compressed: server-sent events or one JSON document. */
   body: AsyncIterable<Uint8Array>
 }
 
-/** Where replies come from. The proxy treats all three kinds alike. */
+export interface SourceCall {
+  kind: 'turn' | 'side'
+  signal: AbortSignal
+  /** The request in the source's protocol. */
+  body: Fields
+  /** What a forwarded call keeps of the agent's. */
+  headers?: Record<string, string>
+  query?: Record<string, string>
+}
+
+/** Where replies come from. */
 export interface ModelSource {
   readonly kind: 'upstream' | 'scripted' | 'recorded'
-  /** Throws a `HaltError` to end the attempt. */
-  complete(request: ChatRequest, call: { kind: 'turn' | 'side'; signal: AbortSignal }): Promise<ModelReply>
+  /** Default: `chat`. */
+  readonly protocol?: DialectName
+  /** Its own names for some fields of a request. */
+  readonly renames?: Readonly<Record<string, string>>
+  /** `request` is the call in the chat shape. Throws a `HaltError` to end the attempt. */
+  complete(request: ChatRequest, call: SourceCall): Promise<ModelReply>
 }
 
 export type HaltKind =
@@ -27,6 +43,7 @@ export type HaltKind =
   | 'quota'
   | 'key-refused'
   | 'request-rejected'
+  | 'filtered'
   | 'diverged'
   | 'timeout'
   | 'storage'
@@ -47,6 +64,12 @@ export interface ProxyOptions {
   source: ModelSource
   model: string
   sampling: 'greedy' | 'native'
+  /** One effort for every agent, in place of its own. */
+  reasoning?: Effort
+  /** Laid over every request to an upstream. */
+  extraBody?: Fields
+  /** In tokens. */
+  contextWindow?: number
   traceDir: string
   /** The last `seq` of a trace that is in the folder already. */
   afterSeq?: number
@@ -60,7 +83,7 @@ export interface ProxyOptions {
   price?: (usage: Usage) => number | undefined
   /** The agent offers tools on every turn, so even a first call without any is a side call. */
   expectsTools?: boolean
-  /** The longest that one call waits out 429 and 5xx replies. */
+  /** The longest that one call waits out 429 and 5xx replies and lost connections. */
   maxWaitMs: number
   /** For a proxy that outlives any one agent: a provider's fault is reported here, and later calls are still served. */
   onFault?: (fault: Halt) => void
@@ -73,9 +96,11 @@ export interface StartedProxy extends AsyncDisposable {
   listen(port: number): Promise<string>
   /** Resolves when the agent has to be stopped; stays pending if it never has. */
   readonly halted: Promise<Halt>
+  /** For how long the model has added nothing to a call in flight: the longest, or 0. */
+  silentMs(): number
   /**
-   * Time so far, a wait in progress included, during which at least one call waited out a 429 or 5xx, or
-   * waited for other attempts' calls to settle the budget.
+   * Time so far, a wait in progress included, that at least one call lost to the provider's faults, or to waiting for
+   * other attempts' calls to settle the budget.
    */
   waitedMs(): number
   /** Ends calls in flight and flushes the trace. Safe to call twice. */
@@ -86,4 +111,9 @@ export interface ProxySummary {
   halt?: Halt
   /** The message of the first reply that broke off. */
   brokenStream?: string
+  /**
+   * A refusal or a silence that the agent went on from, and that may be why it failed. Without `despiteLimits`, an agent
+   * that then reached a limit of its own has had its chance.
+   */
+  doubt?: Halt & { despiteLimits: boolean }
 }

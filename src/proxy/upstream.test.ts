@@ -1,23 +1,13 @@
 import { expect, it, vi } from 'vitest'
 import { startFakeUpstream } from '../testing/fake-upstream.ts'
-import { completionsUrl, upstreamSource } from './upstream.ts'
-
-it.each([
-  ['http://h', 'http://h/v1/chat/completions'],
-  ['http://h/v1/', 'http://h/v1/chat/completions'],
-  ['http://h/zen', 'http://h/zen/v1/chat/completions'],
-  ['http://h/v1beta/openai', 'http://h/v1beta/openai/chat/completions'],
-  ['http://h/d/chat/completions?api-version=1', 'http://h/d/chat/completions?api-version=1'],
-])('finds the endpoint of %s', (base, url) => {
-  expect(completionsUrl(base).href).toBe(url)
-})
+import { upstreamSource } from './upstream.ts'
 
 it('waits past 300 s for the headers of a slow upstream, and gives up at 600 s', async () => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })
   const held = []
   await using upstream = await startFakeUpstream(() => (response) => held.push(response))
   const ask = async () => {
-    const call = { kind: 'turn', signal: new AbortController().signal }
+    const call = { kind: 'turn', body: {}, signal: new AbortController().signal }
     const waiting = held.length
     const outcome = upstreamSource(upstream)
       .complete({ model: 'm', messages: [] }, call)

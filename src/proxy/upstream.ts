@@ -1,16 +1,22 @@
 import { pipeline, type Readable } from 'node:stream'
-import { setTimeout as sleep } from 'node:timers/promises'
 import type { Dispatcher } from 'undici'
+import type { Upstream } from '../settings/upstream.ts'
 import { codeOf, messageOf } from '../util/errors.ts'
 import { decompressorFor } from './compression.ts'
-import { HaltError } from './halt-error.ts'
+import { endpointOf } from './endpoint.ts'
+import { ConnectionError, HaltError } from './halt-error.ts'
 import type { ModelReply, ModelSource } from './types.ts'
 
 const CONNECT_MS = 10_000
 /** Twice what `fetch` allows: a local model can read a long prompt for minutes before it sends anything. */
 const SILENCE_MS = 600_000
-const RECONNECT_DELAYS_MS = [100, 900]
+/** The errors of a connection that something accepted. */
+const DROPPED = ['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE']
+/** The version that every Messages server takes. A forwarded call keeps the agent's. */
+const MESSAGES_VERSION = { 'anthropic-version': '2023-06-01' }
 
+/** The origins that have been reached by this process. */
+const reached = new Set<string>()
 let pool: Promise<Dispatcher> | undefined
 
 /** One pool for the process, so that attempts share connections. */
@@ -22,44 +28,49 @@ function sharedPool(): Promise<Dispatcher> {
   return pool
 }
 
-/** `/v1` is added unless the path has a version already, as `/v1beta/openai` and `/paas/v4` do. */
-export function completionsUrl(base: string): URL {
-  const url = new URL(base)
-  const path = url.pathname.replace(/\/+$/, '')
-  if (path.endsWith('/chat/completions')) url.pathname = path
-  else url.pathname = `${path}${/\/v\d[^/]*(\/|$)/.test(path) ? '' : '/v1'}/chat/completions`
-  return url
-}
-
-/** Any OpenAI-compatible endpoint. */
-export function upstreamSource({ url, apiKey }: { url: string; apiKey?: string }): ModelSource {
-  const target = completionsUrl(url)
-  const headers = {
+export function upstreamSource(upstream: Pick<Upstream, 'url'> & Partial<Upstream>): ModelSource {
+  const { url, apiKey, protocol = 'chat', keyHeaders = ['authorization'], renames } = upstream
+  const keys = apiKey ? keyHeaders.map((name) => [name, name === 'authorization' ? `Bearer ${apiKey}` : apiKey]) : []
+  const own = {
     'content-type': 'application/json',
     'accept-encoding': 'identity',
     'user-agent': 'vitest-agent-lab',
-    ...(apiKey && { authorization: `Bearer ${apiKey}` }),
+    ...(protocol === 'messages' && MESSAGES_VERSION),
   }
-  const options = { origin: target.origin, path: target.pathname + target.search, method: 'POST', headers }
+  const given = { ...Object.fromEntries(keys), ...upstream.headers }
   // Loading starts now so that it is not timed as the first call's latency, which is where a failure shows.
   sharedPool().catch(() => {})
   return {
     kind: 'upstream',
-    async complete(request, { signal }) {
-      const dispatcher = await sharedPool()
-      const body = JSON.stringify(request)
-      for (let tries = 0; ; tries++) {
-        try {
-          return replyOf(await dispatcher.request({ ...options, body, signal }))
-        } catch (error) {
-          signal.throwIfAborted()
-          const delay = RECONNECT_DELAYS_MS[tries]
-          if (delay === undefined || codeOf(error)?.endsWith('_TIMEOUT')) throw haltFor(error, target)
-          await sleep(delay, undefined, { signal })
-        }
+    protocol,
+    renames,
+    async complete({ model, stream = false }, { signal, body, headers: kept, query = {} }) {
+      const target = endpointOf(url, protocol, model, stream)
+      for (const [name, value] of Object.entries(query)) target.searchParams.set(name, value)
+      const { origin, pathname, search } = target
+      const options = {
+        origin,
+        path: pathname + search,
+        method: 'POST',
+        headers: joinHeaders({ ...own, ...kept }, given),
+      }
+      try {
+        const response = await (await sharedPool()).request({ ...options, body: JSON.stringify(body), signal })
+        reached.add(origin)
+        return replyOf(response)
+      } catch (error) {
+        signal.throwIfAborted()
+        throw haltFor(error, origin)
       }
     },
   }
+}
+
+/** The user's headers win, but their betas are added to the agent's. */
+function joinHeaders(first: Record<string, string>, second: Record<string, string>): Record<string, string> {
+  const joined = { ...first, ...second }
+  for (const name of Object.keys(second)) if (name.endsWith('-beta') && first[name]) joined[name] += `,${first[name]}`
+  return joined
 }
 
 function replyOf(response: Dispatcher.ResponseData): ModelReply {
@@ -71,16 +82,21 @@ function replyOf(response: Dispatcher.ResponseData): ModelReply {
   return { status: response.statusCode, headers, body }
 }
 
-function haltFor(error: unknown, target: URL): HaltError {
-  const where = `The upstream at ${target.origin}`
-  if (codeOf(error) === 'UND_ERR_HEADERS_TIMEOUT') {
+function haltFor(error: unknown, origin: string): HaltError {
+  const where = `The upstream at ${origin}`
+  const code = codeOf(error) ?? ''
+  if (code === 'UND_ERR_HEADERS_TIMEOUT') {
     return new HaltError(
       'upstream-error',
       `${where} sent nothing for ${SILENCE_MS / 1000} s. Check that it is healthy.`,
     )
   }
-  return new HaltError(
-    'unreachable',
-    `${where} cannot be reached (${messageOf(error).trim() || codeOf(error)}). Check LAB_UPSTREAM, that the server is running, and HTTPS_PROXY and NO_PROXY if you set them.`,
+  if (DROPPED.includes(code)) reached.add(origin)
+  const fix = reached.has(origin)
+    ? 'Check that the server is healthy, or raise LAB_MAX_WAIT.'
+    : 'Check LAB_UPSTREAM, that the server is running, and HTTPS_PROXY and NO_PROXY if you set them.'
+  return new ConnectionError(
+    `${where} cannot be reached (${messageOf(error).trim() || code}). ${fix}`,
+    reached.has(origin),
   )
 }

@@ -1,19 +1,35 @@
-/** Adds up the time during which at least one call is waiting. */
+interface Span {
+  from: number
+  to: number
+}
+
+/** Adds up the time that is not the agent's. Where two calls lose the same moment, it counts once. */
 export class WaitClock {
-  #total = 0
-  #waiting = 0
-  #since = 0
+  readonly #spans: Span[] = []
 
   get elapsedMs(): number {
-    return this.#total + (this.#waiting ? performance.now() - this.#since : 0)
+    const now = performance.now()
+    let [total, reached] = [0, 0]
+    for (const { from, to } of this.#spans.toSorted((a, b) => a.from - b.from)) {
+      const end = Math.min(to, now)
+      total += Math.max(0, end - Math.max(from, reached))
+      reached = Math.max(reached, end)
+    }
+    return total
+  }
+
+  /** For time that turns out to have been lost, from a reading of `performance.now()` until now. */
+  lostSince(from: number): void {
+    this.#spans.push({ from, to: performance.now() })
   }
 
   async wait(over: Promise<unknown>): Promise<void> {
-    if (this.#waiting++ === 0) this.#since = performance.now()
+    const span = { from: performance.now(), to: Infinity }
+    this.#spans.push(span)
     try {
       await over
     } finally {
-      if (--this.#waiting === 0) this.#total += performance.now() - this.#since
+      span.to = performance.now()
     }
   }
 }

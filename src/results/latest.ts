@@ -1,11 +1,15 @@
 import { byText, groupBy } from './collections.ts'
 import type { Result } from './schema.ts'
 
-export type Conditions = Pick<Result, 'suite' | 'model' | 'source' | 'sampling'>
+export type Conditions = Pick<Result, 'suite' | 'model' | 'source' | 'sampling' | 'protocol' | 'reasoning'>
+
+export function conditionsOf({ suite, model, source, sampling, protocol, reasoning }: Conditions): Conditions {
+  return { suite, model, source, sampling, protocol, reasoning }
+}
 
 /** Results may share a table, or be compared, only when this is equal. */
-export function conditionsKey({ suite, model, source, sampling }: Conditions): string {
-  return JSON.stringify([suite, model, source, sampling])
+export function conditionsKey(conditions: Conditions): string {
+  return JSON.stringify(Object.values(conditionsOf(conditions)))
 }
 
 /**

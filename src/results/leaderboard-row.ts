@@ -14,6 +14,8 @@ export interface Row<R extends Result = Result> {
   versions: string[]
   released: string | null
   labels: Result['labels']
+  /** How its calls reached the model; null when it made none, or its results do not say. */
+  route: 'forwarded' | 'translated' | 'mixed' | null
   /** How many scenarios it ran to a verdict. */
   scenarios: number
   /** It ran every scenario that another row of its group ran. */
@@ -63,12 +65,14 @@ export function buildRow<R extends Result>(results: [R, ...R[]], group: GroupSce
   const metered = ran.length > 0 && (spend.tokens.total > 0 || spend.tokens_quality !== 'partial')
   const inState = (state: Status | 'ungraded'): number =>
     results.filter((result) => (hasRun(result) && result.ungraded ? 'ungraded' : result.status) === state).length
+  const routes = [...new Set(results.flatMap(({ route }) => route ?? []))]
   const contract = results.filter(({ scenario }) => group.contract.has(scenario))
   return {
     tool: results[0].tool,
     versions: distinct((ran.length > 0 ? ran : results).map(({ version }) => version)),
     released: distinct(results.map(({ released }) => released)).at(-1) ?? null,
     labels: [...new Set(results.flatMap(({ labels }) => labels))],
+    route: routes.length > 1 ? 'mixed' : (routes[0] ?? null),
     scenarios: byScenario.length,
     comparable: ran.length > 0 && byScenario.length === group.ran.size,
     counts: {

@@ -1,6 +1,7 @@
+import { commonTo } from './call-conditions.ts'
 import { hasRun } from './case-spend.ts'
 import { byText, distinct, groupBy, sum } from './collections.ts'
-import { type Conditions, conditionsKey, latestRuns } from './latest.ts'
+import { type Conditions, conditionsKey, conditionsOf, latestRuns } from './latest.ts'
 import { buildRow, type Row } from './leaderboard-row.ts'
 import type { Result, Spend } from './schema.ts'
 import { sumSpend } from './spend.ts'
@@ -37,15 +38,30 @@ export function buildLeaderboard<R extends Result>(results: readonly R[]): Group
     .sort((a, b) => SOURCES.indexOf(a.source) - SOURCES.indexOf(b.source) || byText(a.title, b.title))
 }
 
-export function describeConditions({ suite, model, source, sampling }: Conditions): string {
-  if (model === 'direct') return `Direct tool calls, with no model${suite === undefined ? '' : `, suite ${suite}`}`
+const GREEDY: Record<string, string> = { temperature: 'temperature 0', top_p: 'top_p 1', seed: 'seed 7' }
+const PROTOCOLS = { responses: 'Responses', messages: 'Messages', gemini: "Gemini's protocol" }
+
+/** `pinned` is what the upstream took of greedy sampling, when that is known. */
+export function describeConditions(conditions: Conditions & Pick<Result, 'pinned'>): string {
+  const { suite, model, source, sampling, protocol, reasoning, pinned } = conditions
+  const ofSuite = suite === undefined ? '' : `, suite ${suite}`
+  if (model === 'direct') return `Direct tool calls, with no model${ofSuite}`
   const named = model === source ? '' : ` (as ${model})`
   const subject = { upstream: model, scripted: `Scripted model${named}`, recorded: `Recorded replies${named}` }[source]
-  return `${subject}, ${sampling} sampling${suite === undefined ? '' : `, suite ${suite}`}`
+  const isPartial = pinned !== undefined && pinned.length < Object.keys(GREEDY).length
+  const how = isPartial ? describePinned(pinned) : `${sampling} sampling`
+  return `${subject}${protocol ? ` over ${PROTOCOLS[protocol]}` : ''}, ${how}${reasoning ? `, reasoning ${reasoning}` : ''}${ofSuite}`
+}
+
+function describePinned(pinned: readonly string[]): string {
+  const held = pinned.map((field) => GREEDY[field] ?? field).join(' and ')
+  if (pinned.includes('temperature')) return `greedy sampling (only ${held} pinned)`
+  return held ? `temperature not pinned (only ${held})` : 'no sampling pinned'
 }
 
 function buildGroup<R extends Result>(results: [R, ...R[]]): Group<R> {
-  const { suite, model, source, sampling } = results[0]
+  const { model, source } = results[0]
+  const pins = results.flatMap(({ pinned }) => (pinned ? [pinned] : []))
   const scenariosOf = (wanted: (result: R) => unknown): Set<string> =>
     new Set(results.filter(wanted).map(({ scenario }) => scenario))
   const scenarios = {
@@ -60,12 +76,9 @@ function buildGroup<R extends Result>(results: [R, ...R[]]): Group<R> {
   const total = (state: keyof Row['counts']): number => sum(rows, ({ counts }) => counts[state])
   const { tokens, tokens_quality, cost } = sumSpend(results.map(({ totals }) => totals))
   return {
-    title: describeConditions(results[0]),
+    title: describeConditions({ ...results[0], pinned: pins.length > 0 ? commonTo(pins) : undefined }),
     caveat: model === 'direct' ? undefined : CAVEATS[source],
-    suite,
-    model,
-    source,
-    sampling,
+    ...conditionsOf(results[0]),
     ranked,
     scenarios: distinct(results.map(({ scenario }) => scenario)),
     trials: results.reduce((most, { trials }) => Math.max(most, trials), 1),

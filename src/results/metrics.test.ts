@@ -24,6 +24,7 @@ describe('an attempt’s metrics', () => {
     Object.assign(trace.latency[1], { ttfb_ms: 201, total_ms: 801 })
     expect(await metrics(trace, { agentStartedAt: '2026-01-01T12:00:00.250Z' })).toEqual({
       requests: 3,
+      route: 'forwarded',
       tokens: { prompt: 900, completion: 100, total: 1000, cached: 300, reasoning: 20 },
       tokens_quality: 'reported',
       cost: { usd: expect.closeTo(0.0019, 9), source: 'override', rates: PRICING.rates },

@@ -4,6 +4,7 @@ import { bySeq, isModelCall, type Trace } from '../trace/read.ts'
 import type { LatencyRow, RequestRow, UsageRow } from '../trace/rows.ts'
 import { sortListings } from '../trace/sort-listings.ts'
 import type { ChatRequest } from '../wire/chat.ts'
+import { callConditionsOf } from './call-conditions.ts'
 import { type Pricing, priceCall } from './prices.ts'
 import type { Cost, Spend, TraceMetrics } from './schema.ts'
 import { sumSpend, sumTokens } from './spend.ts'
@@ -29,6 +30,7 @@ export function metricsOf(trace: Trace, toolCalls: readonly ToolCall[], options:
   const [firstTurn] = turns
   return {
     ...spend,
+    ...callConditionsOf(trace),
     requests: trace.requests.length,
     // With no usage at all, a floor of zero dollars would read as free.
     ...(spend.tokens_quality === 'partial' &&
@@ -62,6 +64,7 @@ export function costOfRow(row: UsageRow, pricing: Pricing | undefined): Cost {
     completion: row.completion_tokens ?? 0,
     cached: row.cached_tokens ?? 0,
     cacheWrite: row.cache_write_tokens ?? 0,
+    cacheWriteHour: row.cache_write_1h_tokens,
     reasoning: row.reasoning_tokens ?? 0,
     costUsd: row.cost_usd,
   }
@@ -73,6 +76,7 @@ function spendOf(request: RequestRow, usage?: UsageRow, latency?: LatencyRow, pr
   const metered = usage?.quality === 'unknown' ? undefined : usage
   // A call that the provider refused used nothing. Any other without usage may have been billed.
   const refused = usage !== undefined && (latency?.rejected ?? usage).status >= 400 && !latency?.cancelled
+  const isLost = refused || latency?.stream_err || latency?.unanswered
   const hits = [...(latency?.retried ?? []), latency?.quota_err ? 429 : latency?.status].filter((code) => code === 429)
   return {
     ...none,
@@ -100,7 +104,7 @@ function spendOf(request: RequestRow, usage?: UsageRow, latency?: LatencyRow, pr
           calls: 1,
         },
       }),
-    orchestration: { ...none.orchestration, model_calls: 1, turns: Number(request.kind === 'turn') },
+    orchestration: { ...none.orchestration, model_calls: 1, turns: Number(request.kind === 'turn' && !isLost) },
     rate_limit: {
       hits: hits.length,
       quota_hits: latency?.quota_err ? 1 : 0,

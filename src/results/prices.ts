@@ -1,6 +1,8 @@
 import type { ModelPrice, PriceCalculation } from '@pydantic/genai-prices'
+import { type ProviderName, providerOf } from '../settings/providers.ts'
 import { LabError } from '../util/errors.ts'
 import type { Usage } from '../wire/chat.ts'
+import { isHostedOnly, isLocalUrl } from './hosts.ts'
 import type { Cost, Rates } from './schema.ts'
 
 export interface Pricing {
@@ -17,7 +19,7 @@ export interface PricingInput {
   model: string
   price?: Rates
   priceAs?: string
-  source?: { kind: string }
+  source?: { kind: string; url?: string; provider?: ProviderName }
 }
 
 const FREE = /[-:]free$/i
@@ -26,8 +28,10 @@ const FREE = /[-:]free$/i
 export async function resolvePricing({ model, price, priceAs, source }: PricingInput): Promise<Pricing | undefined> {
   if (price) return { source: 'override', rates: price }
   if (!priceAs && (source?.kind === 'scripted' || model === 'scripted')) return undefined
-  const listed = await lookUp((priceAs ?? model).replace(FREE, ''))
-  if (listed) return { source: priceAs || FREE.test(model) ? 'twin' : 'library', ...listed }
+  const isTwin = priceAs !== undefined || FREE.test(model)
+  const name = (priceAs ?? model).replace(FREE, '')
+  const listed = isTwin ? await lookUp(name) : await lookUpAt(name, source)
+  if (listed) return { source: isTwin ? 'twin' : 'library', ...listed }
   if (!priceAs) return undefined
   throw new LabError(
     'BAD_SETTING',
@@ -47,20 +51,37 @@ export function priceCall(usage: Usage, pricing: Pricing | undefined): Cost {
   if (charged !== undefined) return { usd: charged, source: 'provider' }
   if (!pricing) return { usd: null, source: 'unknown' }
   const rates = pricing.tiers?.findLast(({ above }) => usage.prompt > above)?.rates ?? pricing.rates
+  const hour = Math.min(usage.cacheWriteHour ?? 0, usage.cacheWrite)
   const perMillion =
     Math.max(usage.prompt - usage.cached - usage.cacheWrite, 0) * rates.input +
     usage.cached * (rates.cache_read ?? rates.input) +
-    usage.cacheWrite * (rates.cache_write ?? rates.input) +
+    (usage.cacheWrite - hour) * (rates.cache_write ?? rates.input) +
+    hour * (rates.cache_write_1h ?? rates.cache_write ?? rates.input) +
     usage.completion * rates.output
   const tiers = pricing.tiers && { tiers: pricing.tiers }
   const name = pricing.pricedAs && { priced_as: pricing.pricedAs }
   return { usd: perMillion / 1e6, source: pricing.source, rates: pricing.rates, ...tiers, ...name }
 }
 
-async function lookUp(model: string): Promise<Omit<Pricing, 'source'> | undefined> {
+type Listed = Omit<Pricing, 'source'>
+
+/** An open model's price depends on who serves it. A host that the library lacks is taken to charge as the maker does. */
+async function lookUpAt(
+  model: string,
+  { url, provider }: Partial<PricingInput['source']> = {},
+): Promise<Listed | undefined> {
+  const { findProvider } = await import('@pydantic/genai-prices')
+  const host = providerOf(provider)?.prices ?? (url && findProvider({ providerApiUrl: url })?.id)
+  const isLocal = host ? host === 'local' : !provider && url !== undefined && isLocalUrl(url)
+  const own = host && !isLocal ? await lookUp(model, host) : undefined
+  return own ?? ((host || isLocal) && !isHostedOnly(model) ? undefined : lookUp(model))
+}
+
+async function lookUp(model: string, providerId?: string): Promise<Listed | undefined> {
   const { calcPrice } = await import('@pydantic/genai-prices')
   const quote = (timestamp: Date): PriceCalculation | null => {
     const usage = { input_tokens: 1, output_tokens: 1 }
+    if (providerId) return calcPrice(usage, model, { timestamp, providerId })
     return (
       calcPrice(usage, model.slice(model.lastIndexOf('/') + 1), { timestamp }) ??
       (model.includes('/') ? calcPrice(usage, model, { timestamp, providerId: 'openrouter' }) : null)
@@ -90,5 +111,6 @@ function ratesAt(price: ModelPrice, promptTokens: number): Rates {
     output: rate('output') ?? 0,
     cache_read: rate('cache_read'),
     cache_write: rate('cache_write'),
+    cache_write_1h: rate('cache_write_1h'),
   }
 }

@@ -21,6 +21,7 @@ const ratesSchema = z.object({
   output: z.number(),
   cache_read: z.number().optional(),
   cache_write: z.number().optional(),
+  cache_write_1h: z.number().optional(),
 })
 
 const costSchema = z.object({
@@ -67,6 +68,14 @@ const traceMetricsSchema = spendSchema.extend({
   startup_ms: count.optional(),
   /** The mean rise in prompt tokens from one turn to the next. */
   context_growth_avg: z.number(),
+  /** `forwarded` when every call was made in the upstream's own protocol. */
+  route: z.enum(['forwarded', 'translated']).optional(),
+  /** Under greedy sampling: those of `temperature`, `top_p` and `seed` that every answered turn held. */
+  pinned: z.array(z.string()).optional(),
+  /** The changes that the upstream asked for. */
+  adapted: z.array(z.string()).optional(),
+  /** Calls whose reported prompt is far smaller than what was sent. */
+  truncated_calls: count.optional(),
 })
 
 const gradeSchema = z.object({ passed: z.boolean(), reason: z.string() })
@@ -111,7 +120,7 @@ const outcomeSchema = traceMetricsSchema.extend(findingsSchema.shape).extend({
   /** The agent's own time, without `wait_ms`. */
   wall_ms: count,
   wall_seconds: count,
-  /** Time spent waiting out the provider's 429 and 5xx replies. */
+  /** Time lost to the provider's failed and unanswered calls. */
   wait_ms: count,
   elapsed_clock: z.string(),
   max_rss_kb: count.nullable(),
@@ -147,6 +156,10 @@ export const caseSchema = z.object({
   model: z.string(),
   source: z.enum(['upstream', 'scripted', 'recorded']),
   sampling: z.enum(['greedy', 'native']),
+  /** The upstream's, unless that is chat completions. */
+  protocol: z.enum(['responses', 'messages', 'gemini']).optional(),
+  /** `LAB_REASONING` */
+  reasoning: z.string().optional(),
   runtime: z.string(),
   version: z.string().optional(),
   released: z.string().optional(),

@@ -38,8 +38,8 @@ export function collectToolCalls(trace: Trace, names: AgentToolNames): TracedCal
     return call
   }
 
-  for (const { seq, body } of trace.requests.filter(isModelCall)) {
-    const history = historyOf(body?.messages ?? [])
+  for (const { seq, body, unadapted = body } of trace.requests.filter(isModelCall)) {
+    const history = historyOf(unadapted?.messages ?? [])
     const matches = match(history, known)
     for (const past of history) {
       const call = matches.get(past) ?? add(past.made, seq, true)

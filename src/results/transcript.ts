@@ -53,7 +53,7 @@ export function buildTranscript(
   const told = new Map<string, number>()
   const steps: Step[] = []
 
-  for (const { seq, ts, kind, body } of trace.requests.filter(isModelCall)) {
+  for (const { seq, ts, kind, body: sent, unadapted: body = sent } of trace.requests.filter(isModelCall)) {
     const base = { seq, ts, side: kind === 'side' }
     if (!base.side) for (const tool of body?.tools ?? []) tools.set(tool.function?.name, tool)
 

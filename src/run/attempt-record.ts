@@ -1,5 +1,6 @@
 import { scrubText } from '../proxy/scrub.ts'
 import { emptyOutcome } from '../results/build-result.ts'
+import { truncationNote } from '../results/call-conditions.ts'
 import type { AttemptRecord, Outcome } from '../results/schema.ts'
 import type { AttemptPlan, Facts } from './attempt-plan.ts'
 import { type End, FAULT_TABLE } from './fault-table.ts'
@@ -19,7 +20,13 @@ export function recordOf(
   const policy = FAULT_TABLE[end.ending]
   const graded = policy.verdict === 'graded' ? verdict : undefined
   const status = graded?.status ?? (policy.verdict === 'skipped' ? 'skipped' : 'errored')
-  const notes = [...(graded && end.cause ? [end.cause] : []), ...(run?.notes ?? []), ...(replay?.notes(status) ?? [])]
+  const truncated = replay ? undefined : facts.analysis?.metrics.truncated_calls
+  const notes = [
+    ...(truncated ? [truncationNote(truncated)] : []),
+    ...(graded && end.cause ? [end.cause] : []),
+    ...(run?.notes ?? []),
+    ...(replay?.notes(status) ?? []),
+  ]
   return {
     ...emptyOutcome(),
     ...facts.findings,

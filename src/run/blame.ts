@@ -35,13 +35,18 @@ function naturalEnd({ run, proxy }: Facts): End {
   return run?.exitCode ? { ending: 'crashed', cause: `The tool exited with ${run.exitCode}.` } : { ending: 'completed' }
 }
 
-/** A failure after a broken stream is the provider's, unless the agent went on to reach a limit of its own. */
+/** A failure after a broken stream, a refusal or a silence is the provider's, unless the agent went on to reach a limit of its own. */
 function afterGrading(end: End, { verdict, proxy }: Facts, cancel: AbortSignal): End {
   if (verdict?.status === 'errored') {
     if (cancel.aborted) return { ending: 'cancelled', cause: verdict.reason }
     const fault = endOf(verdict.error, 'checker')
     return fault.ending === 'checker' ? { ...fault, cause: `The checker broke: ${fault.cause}` } : fault
   }
-  if (verdict?.status !== 'failed' || proxy?.brokenStream === undefined || FAULT_TABLE[end.ending].stop) return end
-  return { ending: 'broken-stream', cause: `The provider's reply broke off: ${proxy.brokenStream}` }
+  if (verdict?.status !== 'failed') return end
+  const isLimit = FAULT_TABLE[end.ending].stop !== undefined
+  const { brokenStream, doubt } = proxy ?? {}
+  if (brokenStream !== undefined && !isLimit) {
+    return { ending: 'broken-stream', cause: `The provider's reply broke off: ${brokenStream}` }
+  }
+  return doubt && (doubt.despiteLimits || !isLimit) ? { ending: doubt.kind, cause: doubt.message } : end
 }

@@ -38,6 +38,11 @@ function asRecorded(
   return { model, sampling, attempts_max: 1, limits: { max_turns, timeout_s } }
 }
 
+/** Their values may be keys, which change without changing the model. */
+function headerNames(source: Settings['source']): string[] {
+  return source.kind === 'upstream' ? Object.keys(source.headers ?? {}).sort() : []
+}
+
 /** All that is known of a case before it has a folder. */
 export async function describeCase(
   { id, scenario, tool, trial, attemptsMax }: Case,
@@ -53,6 +58,10 @@ export async function describeCase(
     model: modelOf(settings, scenario.model),
     source: source.kind,
     sampling,
+    ...(source.kind === 'upstream' && {
+      protocol: source.protocol === 'chat' ? undefined : source.protocol,
+      reasoning: settings.reasoning,
+    }),
     runtime,
     attempts_max: attemptsMax,
     limits: limitsOf(scenario, settings),
@@ -69,6 +78,10 @@ export async function describeCase(
     allow?.toSorted(),
     review,
     transport,
+    // Only when set, so that a case that has none keeps its fingerprint.
+    ...[settings.contextWindow, source.kind === 'upstream' && settings.extraBody, ...headerNames(source)].filter(
+      Boolean,
+    ),
   ])
   const { manifest } = tool
   return {

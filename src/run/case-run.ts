@@ -65,8 +65,9 @@ export class CaseRun {
     }
     const obstacle = await sweep.obstacle(this.#case)
     if (obstacle) return this.#unrun(info, 'skipped', 'skipped', obstacle)
-    if (sweep.stoppedBy) {
-      const { ending, cause } = sweep.stoppedBy
+    const stop = sweep.stoppedBy ?? (tool.manifest.control ? undefined : sweep.refusals.stop(tool.name))
+    if (stop) {
+      const { ending, cause } = stop
       return this.#unrun(info, FAULT_TABLE[ending].stopsSweep ?? 'errored', ending, `The sweep was stopped. ${cause}`)
     }
     // The version that is really installed replaces the pinned one. A failed build is the attempt's to report.
@@ -82,6 +83,7 @@ export class CaseRun {
       this.#records.push(record)
       const policy = FAULT_TABLE[end.ending]
       if (policy.stopsSweep) sweep.stoppedBy ??= { ending: end.ending, cause: record.check }
+      sweep.refusals.note(tool.name, end, record)
       const counted = this.#records.filter((each) => each.counted).length
       if (policy.rerun && number - counted <= MAX_FREE_RERUNS && !sweep.stoppedBy) continue
       const decided = record.status !== 'failed' || counted >= info.attempts_max || cancel.aborted

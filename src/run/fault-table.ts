@@ -19,6 +19,8 @@ interface Policy {
   rerun?: true
   /** No further case starts; they all end with this status. */
   stopsSweep?: 'errored' | 'skipped'
+  /** The sweep stops, or a tool's part of it, when its first attempts all end so in the same words. */
+  stopsWhenRepeated?: true
   /** The `stop` field of a result that did not pass. */
   stop?: string
 }
@@ -35,8 +37,9 @@ export const FAULT_TABLE: Readonly<Record<Ending, Policy>> = {
   'broken-stream': { verdict: 'errored', rerun: true },
   'rate-limit': { verdict: 'errored', stop: 'rate-limit' },
   'upstream-error': { verdict: 'errored' },
-  unreachable: { verdict: 'errored' },
-  'request-rejected': { verdict: 'errored' },
+  unreachable: { verdict: 'errored', stopsWhenRepeated: true },
+  'request-rejected': { verdict: 'errored', stopsWhenRepeated: true },
+  filtered: { verdict: 'errored' },
   quota: { verdict: 'errored', stopsSweep: 'errored', stop: 'quota' },
   'key-refused': { verdict: 'errored', stopsSweep: 'errored' },
   budget: { verdict: 'errored', stopsSweep: 'skipped', stop: 'budget' },

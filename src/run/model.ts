@@ -16,7 +16,7 @@ export interface ModelUse {
   replay?: ModelSource
 }
 
-type ModelOptions = Pick<ProxyOptions, 'source' | 'model' | 'sampling' | 'secrets' | 'price' | 'budget' | 'maxWaitMs'>
+type ModelOptions = Omit<ProxyOptions, 'traceDir' | 'limits'>
 
 /** The options that a proxy takes from the settings, and the prices behind `price`. Use them for one proxy only. */
 export async function modelOptions(
@@ -29,6 +29,9 @@ export async function modelOptions(
     source,
     model,
     sampling: settings.sampling,
+    reasoning: settings.reasoning,
+    extraBody: settings.extraBody,
+    contextWindow: settings.contextWindow,
     secrets: settings.secrets,
     price: (usage) => costOf(usage, pricing),
     budget: use.budget,
@@ -46,7 +49,7 @@ export function modelOf(settings: Settings, wanted: string | undefined): string 
 }
 
 const pricings = memoize((settings: Settings) =>
-  memoize((model: string) => resolvePricing(model === settings.model ? settings : { model })),
+  memoize((model: string) => resolvePricing(model === settings.model ? settings : { model, source: settings.source })),
 )
 
 /** `LAB_PRICE` and `LAB_PRICE_AS` speak of `LAB_MODEL` alone. */

@@ -34,10 +34,17 @@ export class StopWatch {
     this.#cancel.removeEventListener('abort', this.#onCancel)
   }
 
-  /** Time spent waiting for a rate-limited provider is not the agent's, so it moves the deadline. */
+  /**
+   * Time lost to the provider is not the agent's, so it moves the deadline. Whether a call that is silent at the deadline
+   * is such a loss shows only later: when the model answers, when it fails, or when it has taken half of the limit.
+   */
   #watch(deadline: number): void {
     const left = deadline + this.#proxy.waitedMs() - performance.now()
-    if (left > 0) this.#timer = setTimeout(() => this.#watch(deadline), Math.max(left, 20))
+    const silentMs = this.#proxy.silentMs()
+    if (left <= 0 && silentMs >= this.#limitSeconds * 500) {
+      const what = `The upstream had sent no answer for ${Math.round(silentMs / 1000)} s when the time limit of ${this.#limitSeconds} s had passed.`
+      this.#stop({ ending: 'upstream-error', cause: `${what} Check that it is healthy, or raise LAB_ATTEMPT_TIMEOUT.` })
+    } else if (left > 0 || silentMs > -left) this.#timer = setTimeout(() => this.#watch(deadline), Math.max(left, 20))
     else this.#stop({ ending: 'timeout', cause: `Stopped at the time limit of ${this.#limitSeconds} s.` })
   }
 

@@ -12,6 +12,7 @@ import { LabError } from '../util/errors.ts'
 import { memoize, once } from '../util/memoize.ts'
 import type { End } from './fault-table.ts'
 import { budgetOf } from './model.ts'
+import { Refusals } from './refusals.ts'
 import { requirePrice } from './require-price.ts'
 import { runnerFor } from './runner/runner-for.ts'
 import type { Runner } from './runner/types.ts'
@@ -37,12 +38,15 @@ export class Sweep {
   readonly budget: Budget | undefined
   /** Set once a fault has made further cases pointless. */
   stoppedBy?: End
+  readonly refusals = new Refusals()
   readonly runtime: () => Promise<Runtime>
+  readonly #onProgress?: (line: string) => void
   #scratch?: Promise<string>
 
   constructor(settings: Settings, onProgress?: (line: string) => void) {
     this.settings = settings
     this.budget = budgetOf(settings)
+    this.#onProgress = onProgress
     const { runtime, buildNetwork, cache: cacheDir } = settings
     const open = once(() => openRuntime({ runtime, buildNetwork, cacheDir, onProgress }))
     // It waits for version managers to name their programs, which can go on while the scenarios load.
@@ -94,6 +98,7 @@ export class Sweep {
 
   /** Refuses settings that cannot be kept to, then builds what the pairs need. A failed build errors its own cases. */
   async boot(cases: readonly Trial[]): Promise<void> {
+    if (cases.length > 0) for (const warning of this.settings.warnings) this.#onProgress?.(`Warning: ${warning}`)
     const pairs = await this.#playable(cases)
     const sound = pairs.filter(({ scenario, tool }) => !scenario.problem && !tool.problem)
     for (const scenario of new Set(sound.map((pair) => pair.scenario))) await requirePrice(scenario, this.settings)

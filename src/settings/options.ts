@@ -12,13 +12,33 @@ export interface LabOptions {
   tools?: string[]
   /** Exact names, of the project's scenarios or the shipped ones. Default: all of the project's. */
   scenarios?: string[]
-  /** An OpenAI-compatible endpoint, with or without `/v1`. */
+  /** Sets the URL, the protocol and how the key is sent. Without `upstream`, the provider's usual key variable is read. */
+  provider?:
+    | 'openai'
+    | 'anthropic'
+    | 'google'
+    | 'azure'
+    | 'openrouter'
+    | 'deepseek'
+    | 'mistral'
+    | 'groq'
+    | 'zen'
+    | 'ollama'
+  /** What the upstream speaks. Default: the provider's own, or `chat`. */
+  protocol?: 'chat' | 'responses' | 'messages' | 'gemini'
+  /** The model's endpoint, with or without `/v1`. */
   upstream?: string
   apiKey?: string
   /** The model that the proxy puts on every call. */
   model?: string
   /** The model's context in tokens. Adapters pass it on, so that agents compact in time. */
   contextWindow?: number
+  /** One reasoning effort for every agent, in place of its own. */
+  reasoning?: 'none' | 'minimal' | 'low' | 'medium' | 'high' | 'xhigh' | 'max'
+  /** Laid over every request to the upstream, at every depth. A null removes the field. */
+  extraBody?: Record<string, unknown>
+  /** Sent with every request to the upstream. */
+  extraHeaders?: Record<string, string>
   /** `greedy` (the default) pins temperature 0, top_p 1 and seed 7; `native` leaves each agent's own. */
   sampling?: 'greedy' | 'native'
   /** Dollars per million tokens, in place of the price library's. */
@@ -47,7 +67,7 @@ export interface LabOptions {
   attemptTimeout?: number
   /** Seconds for a checker, its commands included; 0 for no limit. Default: 900. */
   checkTimeout?: number
-  /** Seconds that one model call may wait out 429 and 5xx replies. Default: 120. */
+  /** Seconds that one model call may wait out 429 and 5xx replies and lost connections. Default: 120. */
   maxWait?: number
   /** For each attempt. */
   maxTokens?: number

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { PROTOCOL_NAMES, PROVIDER_NAMES } from './providers.ts'
 
 const fromText = <T extends z.ZodType>(parse: (text: string) => unknown, schema: T) =>
   z.preprocess((value) => (typeof value === 'string' ? parse(value) : value), schema)
@@ -52,6 +53,25 @@ const argv = fromText(
   z.array(z.string(ARGV), ARGV).refine(([program]) => program, ARGV),
 )
 
+const BODY = 'a JSON object that leaves the model, the conversation and streaming alone, such as {"top_k":20}'
+const OWN_FIELDS = ['model', 'messages', 'input', 'contents', 'stream']
+const body = fromText(
+  json,
+  z.record(z.string(), z.unknown(), BODY).refine((fields) => !OWN_FIELDS.some((name) => name in fields), BODY),
+)
+
+const HEADERS = 'a JSON object of header names and values in plain ASCII, such as {"x-title":"lab"}'
+const headers = fromText(
+  json,
+  z
+    .record(
+      z.string().regex(/^(?!(host|connection|content-length|transfer-encoding)$)[\w.-]+$/i, HEADERS),
+      z.string(HEADERS).regex(/^[ -~]*$/, HEADERS),
+      HEADERS,
+    )
+    .transform((given) => Object.fromEntries(Object.entries(given).map(([name, value]) => [lower(name), value]))),
+)
+
 /**
  * Each key is a plugin option, in upper snake case after `LAB_` a variable, and in kebab case a flag, whose help is the
  * description. A message says what is expected.
@@ -63,17 +83,28 @@ export const settingsSchema = z.object({
   suite: text.optional().describe('the scenarios in scenarios/<suite>/, with results kept apart'),
   tools: list.optional().describe('comma-separated names of tools'),
   scenarios: list.optional().describe('comma-separated names of scenarios'),
+  provider: oneOf(...PROVIDER_NAMES)
+    .optional()
+    .describe(`sets the URL, protocol and key variable: ${PROVIDER_NAMES.join(', ')}`),
+  protocol: oneOf(...PROTOCOL_NAMES)
+    .optional()
+    .describe(`what the upstream speaks: ${PROTOCOL_NAMES.join(', ')}`),
   upstream: z
     .url({ protocol: /^https?$/, error: 'an http or https URL, such as http://127.0.0.1:8080/v1' })
     .refine((url) => !/^[^/]*\/\/[^/?#]*@/.test(url), 'a URL without a user or password. Put the key in LAB_API_KEY')
     .optional()
-    .describe('the URL of an OpenAI-compatible endpoint'),
+    .describe("the URL of the model's endpoint"),
   apiKey: z
     .string()
     .regex(/^[!-~]+$/, 'a key without spaces or unusual characters')
     .optional(),
   model: text.optional().describe('the model that the proxy puts on every call'),
   contextWindow: whole.optional().describe("the model's context in tokens, so that agents compact in time"),
+  reasoning: oneOf('none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max')
+    .optional()
+    .describe('one reasoning effort for every agent: none, minimal, low, medium, high, xhigh or max'),
+  extraBody: body.optional().describe('a JSON object that is laid over every request to the upstream'),
+  extraHeaders: headers.optional(),
   sampling: oneOf('greedy', 'native').default('greedy').describe("greedy, or native for each agent's own"),
   price: rates.optional().describe('dollars per million tokens: input=X,output=Y'),
   priceAs: text.optional().describe('price the model as this one'),
@@ -88,7 +119,7 @@ export const settingsSchema = z.object({
   maxTurns: whole.default(12).describe('model turns for each attempt'),
   attemptTimeout: seconds.default(900).describe('seconds for the agent; 0 for no limit'),
   checkTimeout: seconds.default(900).describe('seconds for a checker; 0 for no limit'),
-  maxWait: seconds.default(120).describe('seconds that a call may wait out 429 and 5xx replies'),
+  maxWait: seconds.default(120).describe('seconds that a call may wait out 429s, 5xx and lost connections'),
   maxTokens: whole.optional().describe('tokens for each attempt'),
   maxCost: dollars.optional().describe('dollars for each attempt'),
   budget: dollars.optional().describe('dollars for the whole sweep'),

@@ -107,7 +107,7 @@ describe('the model source', () => {
     ],
     [{ LAB_UPSTREAM: url }, { url }],
   ])('%j', (env, source) => {
-    expect(load(env).source).toEqual({ kind: 'upstream', ...source })
+    expect(load(env).source).toMatchObject({ kind: 'upstream', protocol: 'chat', apiKey: undefined, ...source })
   })
 
   it("counts a key in the URL's query as a secret", () => {

@@ -8,24 +8,30 @@ import { LabError } from '../util/errors.ts'
 import { suggest } from '../util/suggest.ts'
 import { decodeText } from '../util/text.ts'
 import type { LabOptions } from './options.ts'
+import { endOfModel } from './providers.ts'
 import { settingsSchema } from './schema.ts'
+import { resolveUpstream, type Upstream, type UpstreamChoice, upstreamWarnings } from './upstream.ts'
 
-const ZEN = { url: 'https://opencode.ai/zen/v1', model: 'deepseek-v4-flash-free' }
+/** Zen's, which has ended. It stays so that a run names what to change, and never spends on a model that nobody chose. */
+const DEFAULT_MODEL = 'deepseek-v4-flash-free'
+
+const NO_UPSTREAM = 'LAB_PROTOCOL is set, but neither LAB_UPSTREAM nor LAB_PROVIDER is, so the scripted model plays.'
 
 type Parsed = z.output<typeof settingsSchema>
 type Variables = Readonly<Record<string, string | undefined>>
 
-export type ModelSetting =
-  { kind: 'upstream'; url: string; apiKey?: string } | { kind: 'scripted' } | { kind: 'recorded'; dir: string }
+export type ModelSetting = ({ kind: 'upstream' } & Upstream) | { kind: 'scripted' } | { kind: 'recorded'; dir: string }
 
 /** Plain data, with absolute paths. */
-export interface Settings extends Omit<Parsed, 'root' | 'cache' | 'model' | 'upstream' | 'apiKey' | 'replay'> {
+export interface Settings extends Omit<Parsed, 'root' | 'cache' | 'model' | 'replay' | keyof UpstreamChoice> {
   root: string
   cache: string
   model: string
   source: ModelSetting
   /** Every key that was set, used or not, to be scrubbed from whatever is stored. */
   secrets: string[]
+  /** What is probably a mistake, though a run can go ahead. */
+  warnings: string[]
 }
 
 export interface SettingsInput {
@@ -50,19 +56,28 @@ export function loadSettings({ cwd, options = {}, env = process.env, flags = {} 
   const variable = (name: string): string | undefined => (env[name] ?? file[name])?.trim() || undefined
   // Inside a sandbox, LAB_TOOL and LAB_SCENARIO are the adapter's.
   if (!env.LAB_WORK) refuseTypos(Object.keys({ ...file, ...env }).filter(variable))
-  const { upstream, apiKey, replay, ...parsed } = parse(options, variable, flags)
-  const zenKey = variable('OPENCODE_API_KEY')
+  const { provider, upstream, protocol, apiKey, extraHeaders, replay, ...parsed } = parse(options, variable, flags)
+  const choice = { provider, upstream, protocol, apiKey, extraHeaders }
+  const live = replay ? undefined : resolveUpstream(choice, variable)
   const source: ModelSetting = replay
     ? { kind: 'recorded', dir: resolve(cwd, replay) }
-    : liveSource(upstream, apiKey, zenKey)
+    : live
+      ? { kind: 'upstream', ...live }
+      : { kind: 'scripted' }
+  const keys = [apiKey, live?.apiKey, variable('OPENCODE_API_KEY'), ...keysIn(upstream, extraHeaders)]
   return {
     ...parsed,
     root: resolve(cwd, parsed.root ?? '.'),
     data: resolve(cwd, parsed.data),
     cache: resolve(cwd, parsed.cache ?? join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'agent-lab')),
-    model: parsed.model ?? defaultModel(source),
+    model: parsed.model ?? (live ? DEFAULT_MODEL : source.kind),
     source,
-    secrets: [apiKey, zenKey, ...keysInQuery(upstream)].filter((key) => key !== undefined),
+    secrets: [...new Set(keys.filter((key) => key !== undefined))],
+    warnings: [
+      ...(live ? upstreamWarnings(live, choice) : []),
+      ...(live && !parsed.model ? [noModelWarning(live)] : []),
+      ...(source.kind === 'scripted' && protocol ? [NO_UPSTREAM] : []),
+    ],
   }
 }
 
@@ -76,10 +91,17 @@ function refuseTypos(names: string[]): void {
   }
 }
 
-/** Some gateways take the key in the URL, and repeat the URL in their errors. */
-function keysInQuery(upstream: string | undefined): string[] {
+/** Some gateways take a key in the URL or in a header of their own, and repeat it in their errors. */
+function keysIn(upstream: string | undefined, headers: Record<string, string> = {}): string[] {
   const query = upstream ? [...new URL(upstream).searchParams] : []
-  return query.filter(([name]) => /key|token|secret|password/i.test(name)).map(([, value]) => value)
+  return [...query, ...Object.entries(headers)]
+    .filter(([name]) => /key|token|secret|password|auth|cookie/i.test(name))
+    .map(([, value]) => value.replace(/^(bearer|basic) +/i, ''))
+}
+
+function noModelWarning({ provider }: Upstream): string {
+  const why = provider === 'zen' ? endOfModel(DEFAULT_MODEL) : 'Only a server with a single model will answer to that.'
+  return `LAB_MODEL is not set, so calls ask for "${DEFAULT_MODEL}". ${why} Set LAB_MODEL.`
 }
 
 function readDotEnv(cwd: string): Variables {
@@ -118,29 +140,8 @@ function parse(
   const lines = given.flatMap(({ key, name, value }) => {
     const issue = result.error.issues.find(({ path }) => path[0] === key)
     if (!issue) return []
-    const mayHoldKey = key === 'apiKey' || key === 'upstream'
+    const mayHoldKey = key === 'apiKey' || key === 'upstream' || key === 'extraHeaders'
     return `${name} must be ${issue.message}${mayHoldKey ? '' : `, but it is ${JSON.stringify(value)}`}.`
   })
   throw new LabError('BAD_SETTING', lines.join('\n'))
-}
-
-function liveSource(
-  upstream: string | undefined,
-  apiKey: string | undefined,
-  zenKey: string | undefined,
-): ModelSetting {
-  const badZenKey = apiKey ? undefined : settingsSchema.shape.apiKey.safeParse(zenKey).error?.issues[0]
-  if (badZenKey) throw new LabError('BAD_SETTING', `OPENCODE_API_KEY must be ${badZenKey.message}.`)
-  if (upstream) return { kind: 'upstream', url: upstream, apiKey: apiKey ?? zenKey }
-  if (apiKey) {
-    throw new LabError(
-      'BAD_SETTING',
-      'LAB_API_KEY is set but LAB_UPSTREAM is not. Set it to the endpoint that the key is for, or use OPENCODE_API_KEY for OpenCode Zen.',
-    )
-  }
-  return zenKey ? { kind: 'upstream', url: ZEN.url, apiKey: zenKey } : { kind: 'scripted' }
-}
-
-function defaultModel(source: ModelSetting): string {
-  return source.kind === 'upstream' ? ZEN.model : source.kind
 }

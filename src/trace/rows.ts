@@ -19,9 +19,11 @@ export interface RequestRow extends Row {
   path: string
   kind: RequestKind
   dialect?: DialectName
-  /** The chat request that was sent upstream. */
+  /** The upstream's; `chat` when absent. The call was forwarded if this is the dialect, and else translated. */
+  protocol?: DialectName
+  /** The call in the chat shape. A chat upstream was sent just this; for any other, see `req-N.txt`. */
   body?: ChatRequest
-  /** The request before changes that this upstream had asked for on an earlier call, when there were any. */
+  /** The request before the changes that were made for this chat upstream, when there were any. */
   unadapted?: ChatRequest
   /** The size of the body as the agent sent it. */
   client_bytes?: number
@@ -40,6 +42,8 @@ export interface UsageRow extends Row {
   total_tokens?: number
   cached_tokens?: number
   cache_write_tokens?: number
+  /** A part of `cache_write_tokens`. */
+  cache_write_1h_tokens?: number
   reasoning_tokens?: number
   /** Only what the provider reported. */
   cost_usd?: number
@@ -51,7 +55,7 @@ export interface LatencyRow extends Row {
   status: number
   ttfb_ms: number
   total_ms: number
-  /** Time spent waiting out 429 and 5xx replies. */
+  /** Time spent on tries that came to nothing, and between them. */
   wait_ms?: number
   /** The statuses that were waited out. */
   retried?: number[]
@@ -64,6 +68,12 @@ export interface LatencyRow extends Row {
   rejected?: { status: number; error: { message: string } }
   /** The agent hung up, or was stopped, before the reply ended. */
   cancelled?: boolean
+  /** It did so while the provider was silent or failing. */
+  unanswered?: boolean
+  /** Under greedy sampling: those of `temperature`, `top_p` and `seed` that the last try held. */
+  pinned?: string[]
+  /** The changes that the upstream had asked for, as they stood in the last try. */
+  adapted?: string[]
 }
 
 /** `replies.jsonl`: each completed reply put together, with the call ids that the agent was given. */
@@ -94,7 +104,7 @@ export interface RetryRow extends Row {
   response: string
   /** What was changed for the next try, and the request that resulted. */
   change?: string
-  body?: ChatRequest
+  body?: Record<string, unknown>
 }
 
 /** `web.jsonl`: requests to the scenario's web fixtures. */

@@ -2,8 +2,16 @@
 
 export type DialectName = 'chat' | 'responses' | 'messages' | 'gemini'
 
-export type ChatPart =
-  { type: 'text'; text: string } | { type: 'image_url'; image_url: { url: string; detail?: string } }
+export type ChatPart = (
+  | { type: 'text'; text: string }
+  | { type: 'image_url'; image_url: { url: string; detail?: string } }
+) & { cache_control?: unknown }
+
+/** A cache marker that the agent gave in another dialect. It is sent only where the upstream has a use for it. */
+export const CACHE_MARK: unique symbol = Symbol('cache_control')
+
+/** The ids that the proxy gives to calls that came without one. Some agents strip the underscores. */
+export const MINTED_ID = /^call_?lab/
 
 export interface ChatToolCall {
   id: string
@@ -17,6 +25,7 @@ export interface ChatMessage {
   reasoning_content?: string
   tool_calls?: ChatToolCall[]
   tool_call_id?: string
+  [CACHE_MARK]?: unknown
   [field: string]: unknown
 }
 
@@ -39,6 +48,8 @@ export interface Usage {
   completion: number
   cached: number
   cacheWrite: number
+  /** The part of `cacheWrite` that is kept for an hour, at a higher price. */
+  cacheWriteHour?: number
   reasoning: number
   /** What the provider itself charged, when it says. */
   costUsd?: number

@@ -1,12 +1,24 @@
 import type { ChatRequest, DialectName, Usage } from './chat.ts'
 import type { Fields } from './json.ts'
+import type { ToolNamer } from './protocol.ts'
+import type { Framing } from './shared/forwarding.ts'
+
+/** One event of the upstream's reply, or the whole of an unstreamed one. */
+export interface RawEvent {
+  name?: string
+  data: string
+  /** `data`, parsed. */
+  fields: Fields
+  whole?: boolean
+}
 
 /** What one upstream chunk adds to a reply. Tool calls come whole, with the `Ending`. */
 export interface Delta {
   text: string
   reasoning: string
-  /** The upstream's own chunk, for the fields that only a chat client can use. */
+  /** A chat upstream's own chunk, for the fields that only a chat client can use. */
   chunk: Fields
+  event?: RawEvent
 }
 
 export interface Call {
@@ -25,7 +37,7 @@ export interface Ending {
   calls: Call[]
   finish: Finish
   usage?: Usage
-  /** The upstream's own usage object. */
+  /** A chat upstream's own usage object; empty for the others. */
   rawUsage?: Fields
 }
 
@@ -63,6 +75,10 @@ export interface Translation {
   request: ChatRequest
   dropped: Set<string>
   writer(meta: ReplyMeta): ReplyWriter
+  /** For a reply that is forwarded as a stream. Default: server-sent events. */
+  framing?: Framing
+  /** The request's name for a tool that the dialect names in two parts. */
+  nameOf?: ToolNamer
 }
 
 export interface Dialect {

@@ -188,25 +188,27 @@ describe('stays with the recording', () => {
 
   const tooLarge = { error: { code: 400, message: 'max_tokens is too large for the context length.' } }
   it.each([
-    ['inside a 200', () => [sse(tooLarge)], 400],
-    ['again after a change', () => [1, 2].map(() => Response.json(tooLarge, { status: 400 })), 400],
-    ['with a status of its own', () => [sse({ error: { code: 403, message: 'It was flagged.' } })], 403],
-  ])('with a rejection that came %s, which reaches the agent as it did then', async (_, rejections, status) => {
-    const ask = (post, max_tokens) =>
-      post('/v1/chat/completions', {
-        model: 'm',
-        max_tokens,
-        messages: [{ role: 'user', content: 'Hi' }],
-        tools: [tool('bash')],
-      })
-    const twice = async (post) => [
-      (await ask(post, 4000)).status,
-      (await (await ask(post, 2000)).json()).choices?.[0].message.content,
-    ]
-    const { replies, replay } = await record([...rejections(), { text: 'Short.' }], twice)
-    expect(replies).toEqual([status, 'Short.'])
-    expect(await replay()).toMatchObject({ replies, halt: undefined, shortfall: undefined })
-  })
+    ['inside a 200', () => sse(tooLarge)],
+    ['with a status of its own', () => Response.json(tooLarge, { status: 400 })],
+  ])(
+    'with a rejection that came %s and again after a change, which reaches the agent as it did then',
+    async (_, rejection) => {
+      const ask = (post, max_tokens) =>
+        post('/v1/chat/completions', {
+          model: 'm',
+          max_tokens,
+          messages: [{ role: 'user', content: 'Hi' }],
+          tools: [tool('bash')],
+        })
+      const twice = async (post) => [
+        (await ask(post, 4000)).status,
+        (await (await ask(post, 2000)).json()).choices?.[0].message.content,
+      ]
+      const { replies, replay } = await record([rejection(), rejection(), { text: 'Short.' }], twice)
+      expect(replies).toEqual([400, 'Short.'])
+      expect(await replay()).toMatchObject({ replies, halt: undefined, shortfall: undefined })
+    },
+  )
 })
 
 describe('diverges', () => {

@@ -11,24 +11,13 @@ const history = (mode, messages) => ({ extra: { [mode.dialect === 'responses' ? 
 describe.each(modesOf('chat', 'responses', 'messages'))('$dialect, stream: $stream', (mode) => {
   const talk = (role) => [user('One'), { role: 'assistant', content: 'Two' }, { role, content: 'Mind!' }, user('Three')]
 
-  it('keeps a later system message in its place', async () => {
+  const demoted = [...talk('system').slice(0, 2), user('<system>\nMind!\n</system>\nThree')]
+
+  it('keeps a later system message in its place as marked user text, which no provider loses, and records that', async () => {
     const lab = await rig()
     await lab.ask(mode, history(mode, talk('system')))
-    expect(lab.sent().messages).toEqual(talk('system'))
-  })
-
-  it('sends a later system message as marked user text once a template rejects it, and records that', async () => {
-    const lab = await rig(({ body }) =>
-      body.messages.some(({ role }) => role === 'system')
-        ? rejection('Jinja Exception: System message must be at the beginning.', 500)
-        : { text: 'Fine.' },
-    )
-    for (const _ of [1, 2]) expect((await lab.ask(mode, history(mode, talk('system')))).text).toBe('Fine.')
-    expect(lab.sent().messages.at(-1)).toEqual(user('<system>\nMind!\n</system>\nThree'))
-    expect(lab.upstream.requests).toHaveLength(3)
-    const change = 'later system messages: sent as marked user text'
-    expect(await lab.rows('retries')).toMatchObject([{ seq: 1, status: 500, change }])
-    expect((await lab.rows('requests'))[1].dropped).toContain(change)
+    expect(lab.sent().messages).toEqual(demoted)
+    expect((await lab.rows('requests'))[0].dropped).toContain('later system messages: sent as marked user text')
   })
 
   if (mode.dialect === 'messages') return
@@ -36,7 +25,7 @@ describe.each(modesOf('chat', 'responses', 'messages'))('$dialect, stream: $stre
   it('sends the developer role as system', async () => {
     const lab = await rig()
     await lab.ask(mode, history(mode, [{ role: 'developer', content: 'Rules' }, ...talk('developer')]))
-    expect(lab.sent().messages).toEqual([{ role: 'system', content: 'Rules' }, ...talk('system')])
+    expect(lab.sent().messages).toEqual([{ role: 'system', content: 'Rules' }, ...demoted])
   })
 })
 

@@ -66,7 +66,7 @@ describe.each(MODES)('$dialect, stream: $stream', (mode) => {
     if (mode.dialect === 'messages') expect(error.error.error.message).toMatch(/^prompt is too long/)
     else if (mode.dialect === 'gemini') expect(error.message).toContain('INVALID_ARGUMENT')
     else expect(error.code).toBe('context_length_exceeded')
-    expect(await lab.proxy.close()).toEqual({})
+    expect((await lab.proxy.close()).halt).toBeUndefined()
   })
 
   it('keeps the status and Retry-After of a 429 that it cannot wait out, in a body of the dialect', async () => {

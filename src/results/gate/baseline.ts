@@ -3,7 +3,7 @@ import { codeOf, LabError, messageOf } from '../../util/errors.ts'
 import { plainJson, plainLine } from '../../util/plain-text.ts'
 import { readText } from '../../util/text.ts'
 import { distinct, groupBy } from '../collections.ts'
-import { conditionsKey, newestFirst } from '../latest.ts'
+import { conditionsKey, conditionsOf, newestFirst } from '../latest.ts'
 import { describeConditions } from '../leaderboard.ts'
 import { resultSchema } from '../schema.ts'
 import type { StoredResults } from '../store.ts'
@@ -15,7 +15,8 @@ const VERSION = 1
 
 const baselineSchema = z.strictObject({
   schema_version: z.literal(VERSION),
-  ...resultSchema.pick({ suite: true, model: true, source: true, sampling: true }).shape,
+  ...resultSchema.pick({ suite: true, model: true, source: true, sampling: true, protocol: true, reasoning: true })
+    .shape,
   /** The timestamp of the newest run in it. */
   newest_run: z.string(),
   tools: z
@@ -45,11 +46,10 @@ export function buildBaseline(stored: StoredResults): { baseline: Baseline; note
       [`Nothing was saved, as some cases have no verdict. ${fix}`, ...gaps.map(describeGap)].join('\n'),
     )
   }
-  const { suite, model, source, sampling, timestamp } = newest
   const tools = byTool.map(([tool, runs]) => sampleOf(tool, runs))
   const left = results.length - kept.length
   return {
-    baseline: { schema_version: VERSION, suite, model, source, sampling, newest_run: timestamp, tools },
+    baseline: { schema_version: VERSION, ...conditionsOf(newest), newest_run: newest.timestamp, tools },
     notes: [
       `Cases: ${kept.length}, of ${tools.map(({ tool }) => tool).join(', ')}. ${describeConditions(newest)}.`,
       ...(left > 0 ? [`Left out, being skipped or ungraded: ${left}.`] : []),

@@ -1,6 +1,6 @@
 import { LabError } from '../../util/errors.ts'
 import { distinct, groupBy } from '../collections.ts'
-import { type Conditions, conditionsKey, latestRuns, newestFirst } from '../latest.ts'
+import { type Conditions, conditionsKey, conditionsOf, latestRuns, newestFirst } from '../latest.ts'
 import { describeConditions } from '../leaderboard.ts'
 import type { Result } from '../schema.ts'
 import type { StoredResults } from '../store.ts'
@@ -89,15 +89,15 @@ export function compareTools(
 }
 
 function conclude(
-  { suite, model, source, sampling }: Conditions,
+  conditions: Conditions,
   samples: [Sample, Sample][],
   options: GateChoices,
   found: Pick<Comparison, 'against' | 'gaps' | 'notes'>,
 ): Comparison {
-  const pairs = comparePairs(samples, { ...options, sampled: source === 'upstream' })
+  const pairs = comparePairs(samples, { ...options, sampled: conditions.source === 'upstream' })
   const any = (verdict: Conclusion): boolean => pairs.some((pair) => pair.verdict === verdict)
   // A gate with nothing to measure has checked nothing.
   const incomplete = found.gaps.length > 0 || pairs.some(({ measures }) => measures.length === 0)
   const verdict = any('worse') ? 'worse' : incomplete ? 'incomplete' : any('better') ? 'better' : 'inconclusive'
-  return { verdict, suite, model, source, sampling, pairs, ...found }
+  return { verdict, ...conditionsOf(conditions), pairs, ...found }
 }

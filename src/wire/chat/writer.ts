@@ -1,10 +1,10 @@
 import type { Call, Delta, Ending, ReplyMeta, ReplyWriter } from '../dialect.ts'
 import { type Fields, fieldsOf, present } from '../json.ts'
 import { mergeDetails, REASONING_FIELDS } from '../reply/reasoning.ts'
-import { choiceOf } from '../reply/reply-reader.ts'
 import { customInput, toolCall } from '../shared/custom-tool.ts'
 import { dataEvent, EVENT_STREAM } from '../shared/sse.ts'
 import { wholeWriter } from '../shared/whole-writer.ts'
+import { choiceOf } from './decode.ts'
 import { openAiError } from './error.ts'
 
 /** What a chunk has at each level besides the fields that the proxy rewrites. */

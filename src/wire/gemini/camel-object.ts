@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { isFields } from '../json.ts'
 
-function camelKeys(value: unknown): unknown {
+export function camelKeys(value: unknown): unknown {
   if (!isFields(value)) return value
   const camel = (key: string): string => key.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase())
   return Object.fromEntries(Object.entries(value).map(([key, field]) => [camel(key), field]))

@@ -1,4 +1,5 @@
 import type { Dialect } from '../dialect.ts'
+import { AS_ARRAY } from '../shared/forwarding.ts'
 import { geminiError } from './error.ts'
 import { readGeminiRequest } from './request.ts'
 import { geminiStreamWriter, geminiWholeWriter } from './writer.ts'
@@ -13,6 +14,7 @@ export const gemini: Dialect = {
     return {
       request: { model, ...readGeminiRequest(body, dropped), stream },
       dropped,
+      framing: sse ? undefined : AS_ARRAY,
       writer: (meta) => (stream ? geminiStreamWriter(meta, sse) : geminiWholeWriter(meta)),
     }
   },

@@ -15,6 +15,7 @@ const TYPES: Record<number, string> = {
 export function messagesError({ status, message, reason }: Failure): { type: string; error: Fields; request_id: null } {
   const type = TYPES[status] ?? (status >= 500 ? 'api_error' : 'invalid_request_error')
   // Clients compact their history when they see these words.
-  const text = reason === 'overflow' ? `prompt is too long: ${message}` : message
+  const text =
+    reason === 'overflow' && !message.startsWith('prompt is too long') ? `prompt is too long: ${message}` : message
   return { type: 'error', error: { type, message: text }, request_id: null }
 }

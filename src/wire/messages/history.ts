@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { type ChatMessage, type ChatPart, textOf } from '../chat.ts'
+import { CACHE_MARK, type ChatMessage, type ChatPart, textOf } from '../chat.ts'
 import { type Fields, fieldsOf, stringOf } from '../json.ts'
 import { assistantMessage } from '../shared/assistant.ts'
 import { contentOf, imageOf, omitted, textPart } from '../shared/content.ts'
@@ -24,7 +24,15 @@ export function systemMessages(content: Block[], dropped: Set<string>): ChatMess
     return text.replace(BILLING_LINE, '')
   })
   const text = texts.filter(Boolean).join('\n')
-  return text ? [{ role: 'system', content: text }] : []
+  return text ? marked([{ role: 'system', content: text }], content) : []
+}
+
+/** The last of these messages takes the cache marker of the blocks that they were made from. */
+function marked(messages: ChatMessage[], content: Block[]): ChatMessage[] {
+  const mark = content.findLast((block) => block.cache_control)?.cache_control
+  const last = messages.at(-1)
+  if (mark && last) last[CACHE_MARK] = mark
+  return messages
 }
 
 export function chatMessages(
@@ -34,7 +42,7 @@ export function chatMessages(
   dropFields(rest, dropped, 'messages[].')
   if (content.some((block) => block.cache_control)) dropped.add('cache_control')
   if (role === 'system') return systemMessages(content, dropped)
-  return role === 'user' ? fromUser(content, dropped) : [fromAssistant(content, dropped)]
+  return marked(role === 'user' ? fromUser(content, dropped) : [fromAssistant(content, dropped)], content)
 }
 
 function fromUser(content: Block[], dropped: Set<string>): ChatMessage[] {

@@ -1,11 +1,12 @@
 import { createParser } from 'eventsource-parser'
+import type { RawEvent } from '../dialect.ts'
 import { type Fields, isFields, parseJson } from '../json.ts'
 
 /** The most that is held in memory of one event, one JSON reply, or one reply's tool calls. */
 export const MAX_HELD_CHARS = 64 * 2 ** 20
 
 interface Listener {
-  chunk(chunk: Fields): void
+  chunk(chunk: Fields, event: RawEvent): void
   done(): void
   /** The upstream's error, or a message of ours about bytes that make no sense. */
   error(error: unknown): void
@@ -40,7 +41,7 @@ function documentParser(listener: Listener): ChunkParser {
     end() {
       const chunk = parseJson(document)
       if (isFields(chunk)) {
-        listener.chunk(chunk)
+        listener.chunk(chunk, { data: document, fields: chunk, whole: true })
         listener.done()
       } else listener.error('The reply is not complete JSON.')
     },
@@ -54,7 +55,7 @@ function eventParser(listener: Listener): ChunkParser {
     onEvent({ event, data }) {
       const chunk = data.startsWith('[DONE]') ? undefined : parseJson(data)
       if (event === 'error') listener.error(chunk ?? data)
-      else if (isFields(chunk)) listener.chunk(chunk)
+      else if (isFields(chunk)) listener.chunk(chunk, { name: event, data, fields: chunk })
       else if (data.trim() === '[DONE]') listener.done()
       else if (chunk === undefined && data.trim() && event !== 'ping' && !ended) {
         listener.error(`An event is not JSON: ${data.slice(0, 200)}`)

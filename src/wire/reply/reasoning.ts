@@ -1,7 +1,8 @@
 import { type Fields, fieldsOf, stringOf } from '../json.ts'
 
 export const REASONING_FIELDS = ['reasoning_content', 'reasoning'] as const
-export type ReasoningField = (typeof REASONING_FIELDS)[number]
+/** `content`: as a thinking part of it. */
+export type ReasoningField = (typeof REASONING_FIELDS)[number] | 'content'
 
 /** The reasoning of a delta or message, once, however many of the three fields repeat it. */
 export function reasoningOf(delta: Fields): string {

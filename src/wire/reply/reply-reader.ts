@@ -1,41 +1,48 @@
+import { chatProtocol } from '../chat/protocol.ts'
 import type { Usage } from '../chat.ts'
-import type { Delta, Ending, Finish } from '../dialect.ts'
-import { type Fields, fieldsOf, isFields, stringOf } from '../json.ts'
+import type { Delta, Ending, Finish, RawEvent } from '../dialect.ts'
+import { type Fields, isFields } from '../json.ts'
+import type { Piece, Protocol, ToolNamer } from '../protocol.ts'
 import { CallCollector } from './call-collector.ts'
 import { chunkParser, MAX_HELD_CHARS } from './chunk-parser.ts'
-import { mergeDetails, REASONING_FIELDS, type ReasoningField, reasoningOf } from './reasoning.ts'
+import { mergeDetails, type ReasoningField } from './reasoning.ts'
 import { readUsage } from './usage.ts'
 
-const FAILED = new Set(['error', 'insufficient_system_resource', 'aborted', 'abort', 'network_error'])
-const CAPPED = new Set(['length', 'max_tokens', 'model_length'])
+const NO_FIELDS: Fields = Object.freeze({})
 
-export function choiceOf(chunk: Fields): Fields {
-  return fieldsOf(Array.isArray(chunk.choices) ? chunk.choices[0] : undefined)
-}
-
-/** Reads a chat-completions reply, streamed or whole, from text that may be split anywhere. */
+/** Reads a reply in any protocol, streamed or whole, from text that may be split anywhere. */
 export class ReplyReader {
   /** Set once the reply has failed: the upstream's error, or a message. */
   error: unknown
   /** The upstream has said that the reply is over. */
   done = false
+  /** How many events so far were a part of the model's answer. */
+  outputs = 0
   usage: Usage | undefined
+  /** The upstream's reason for holding the answer back. */
+  withheld: string | undefined
   /** Where this upstream puts reasoning, and so where it expects it back. */
   reasoningField: ReasoningField | undefined
   readonly reasoningDetails: Fields[] = []
   readonly calls = new CallCollector()
 
+  readonly #isChat: boolean
+  readonly #decode: (event: Fields) => Piece
   #deltas: Delta[] = []
   #rawUsage: Fields | undefined
   #finishReason = ''
-  #sawChoice = false
   readonly #parser = chunkParser({
-    chunk: (chunk) => this.#read(chunk),
+    chunk: (chunk, event) => this.#read(chunk, event),
     done: () => {
       this.done ||= this.error === undefined
     },
     error: (error) => this.#fail(error),
   })
+
+  constructor(protocol: Protocol = chatProtocol, nameOf: ToolNamer = (name) => name) {
+    this.#isChat = protocol.name === 'chat'
+    this.#decode = protocol.decoder(nameOf)
+  }
 
   feed(text: string): Delta[] {
     if (this.error === undefined) this.#parser.feed(text)
@@ -52,7 +59,7 @@ export class ReplyReader {
   /** `cap` is the most output tokens that the request allowed. */
   ending(cap: number | undefined): Ending & { atCap: boolean } {
     const atCap = cap !== undefined && (this.usage?.completion ?? 0) >= cap
-    const capped = CAPPED.has(this.#finishReason)
+    const capped = this.#finishReason === 'length'
     const calls = this.calls.finish(capped || atCap)
     let finish: Finish = calls.length ? 'tool_calls' : 'stop'
     if (this.#finishReason === 'content_filter') finish = 'content_filter'
@@ -61,7 +68,7 @@ export class ReplyReader {
   }
 
   #take(): Delta[] {
-    if (this.done && !this.#sawChoice) this.error ??= 'The reply has no choices.'
+    if (this.done && !this.outputs && !this.#finishReason) this.error ??= 'The reply has no choices.'
     const deltas = this.#deltas
     this.#deltas = []
     return deltas
@@ -71,35 +78,28 @@ export class ReplyReader {
     if (!this.done) this.error ??= error
   }
 
-  #read(chunk: Fields): void {
+  #read(chunk: Fields, event: RawEvent): void {
     if (this.error !== undefined || this.done) return
-    const choice = choiceOf(chunk)
-    const raw = chunk.usage ?? choice.usage
-    const usage = isFields(raw) ? readUsage(raw) : undefined
-    if (usage) [this.usage, this.#rawUsage] = [usage, fieldsOf(raw)]
-
-    const reason = stringOf(choice.finish_reason).toLowerCase()
-    const error = chunk.error || choice.error || (chunk.object === 'error' && chunk)
-    if (error || FAILED.has(reason)) {
-      this.#fail(error || `The reply ended with the finish reason "${reason}".`)
+    const piece = this.#decode(chunk)
+    if (isFields(piece.usage)) this.#meter(piece.usage)
+    if (piece.error) {
+      this.#fail(piece.error)
       return
     }
-    this.#finishReason ||= reason
-    const delta = choice.delta ?? choice.message
-    this.#sawChoice ||= isFields(delta) || reason !== ''
-    this.#deltas.push(this.#deltaOf(fieldsOf(delta), chunk))
+    if (piece.output) this.outputs++
+    this.#finishReason ||= piece.finish ?? ''
+    this.withheld ??= piece.withheld
+    this.reasoningField ??= piece.reasoningField
+    if (piece.state) mergeDetails(this.reasoningDetails, piece.state)
+    if (piece.calls) this.calls.add(piece.calls)
+    if (this.calls.size > MAX_HELD_CHARS) this.#fail('The tool calls are over 64 MiB.')
+    const { text = '', reasoning = '' } = piece
+    this.#deltas.push({ text, reasoning, chunk: this.#isChat ? chunk : NO_FIELDS, event })
+    this.done ||= piece.done === true
   }
 
-  #deltaOf(delta: Fields, chunk: Fields): Delta {
-    if (Array.isArray(delta.tool_calls)) this.calls.add(delta.tool_calls)
-    if (this.calls.size > MAX_HELD_CHARS) this.#fail('The tool calls are over 64 MiB.')
-    if (Array.isArray(delta.reasoning_details)) mergeDetails(this.reasoningDetails, delta.reasoning_details)
-    const reasoning = reasoningOf(delta)
-    if (reasoning) this.reasoningField ??= REASONING_FIELDS.find((field) => delta[field])
-    const text = Array.isArray(delta.content)
-      ? delta.content.map((part) => stringOf(fieldsOf(part).text)).join('')
-      : stringOf(delta.content)
-    // A model that declines says why in `refusal`, in place of its content.
-    return { text: text || stringOf(delta.refusal), reasoning, chunk }
+  #meter(raw: Fields): void {
+    const usage = readUsage(raw)
+    if (usage) [this.usage, this.#rawUsage] = [usage, this.#isChat ? raw : NO_FIELDS]
   }
 }

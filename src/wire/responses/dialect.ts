@@ -11,7 +11,12 @@ export const responses: Dialect = {
     const table = new ToolTable(dropped)
     const request = readResponsesRequest(body, table, dropped)
     const writer = request.stream ? responsesStreamWriter : responsesWholeWriter
-    return { request, dropped, writer: (meta) => writer(meta, table) }
+    return {
+      request,
+      dropped,
+      writer: (meta) => writer(meta, table),
+      nameOf: (name, namespace) => table.calledName(name, namespace),
+    }
   },
   errorBody: openAiError,
 }

@@ -4,8 +4,9 @@ import { mkdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { startProxy } from '../../../proxy/proxy.ts'
 import { analyseTrace } from '../../../results/analyse.ts'
+import { resolvePricing } from '../../../results/prices.ts'
 import { sumSpend } from '../../../results/spend.ts'
-import { modelOptions, pricingOf } from '../../../run/model.ts'
+import { modelOptions } from '../../../run/model.ts'
 import type { GradingContext } from '../../../scenario/scenario.ts'
 import { readTrace } from '../../../trace/read.ts'
 import { LabError, messageOf } from '../../../util/errors.ts'
@@ -50,7 +51,11 @@ export async function askJudge(
   }
 
   const { reply, judgement, asked = model } = last
-  const pricing = await pricingOf({ ...settings, source: { kind: 'upstream', url: '' } }, asked)
+  const pricing = await resolvePricing({
+    ...(asked === settings.model && { price: settings.price, priceAs: settings.priceAs }),
+    model: asked,
+    source: settings.source.kind === 'upstream' ? settings.source : undefined,
+  })
   const analyses = await Promise.all(tries.map((dir) => analyseTrace({ traceDir: dir, names: NO_TOOLS, pricing })))
   const { tokens, cost } = sumSpend(analyses.map(({ metrics }) => metrics))
   const problem = failure

@@ -1,0 +1,33 @@
+import type { DialectName } from '../../wire/chat.ts'
+import type { Failure } from '../../wire/dialect.ts'
+import { type Fields, fieldsOf, stringOf } from '../../wire/json.ts'
+import type { ProxyOptions } from '../types.ts'
+import type { Adaptation } from './adaptation.ts'
+import { HISTORY_ADAPTATIONS } from './history.ts'
+import { refusedFields } from './refused-fields.ts'
+import { capAdaptations, SETTING_ADAPTATIONS } from './settings.ts'
+
+const EFFORT_FIELDS = ['reasoning_effort', 'reasoning', 'thinking', 'output_config', 'thinkingConfig']
+
+/** The changes that a refusal may be asking for, the likeliest first. */
+export function candidatesFor(
+  { message, upstream }: Failure,
+  sent: Fields,
+  protocol: DialectName,
+  { reasoning, extraBody = {} }: Pick<ProxyOptions, 'reasoning' | 'extraBody'>,
+): Adaptation[] {
+  const param = stringOf(upstream?.param)
+  const complaint = param ? `${message} '${param}'` : message
+  const kept = [
+    ...Object.keys({ ...extraBody, ...fieldsOf(extraBody.generationConfig) }),
+    ...(reasoning ? EFFORT_FIELDS : []),
+    ...(protocol === 'messages' ? ['max_tokens'] : []),
+  ]
+  return [
+    ...[...SETTING_ADAPTATIONS, ...HISTORY_ADAPTATIONS].filter(
+      ({ only = protocol, complaint: known }) => only === protocol && known.test(complaint),
+    ),
+    ...capAdaptations(complaint, sent, protocol === 'messages'),
+    ...refusedFields(complaint, sent, kept),
+  ]
+}

@@ -1,0 +1,63 @@
+import type { ChatRequest } from '../wire/chat.ts'
+import { type Fields, overlay } from '../wire/json.ts'
+import type { Protocol } from '../wire/protocol.ts'
+import { mergeSystemMessages } from '../wire/shared/system.ts'
+import type { Adaptation } from './adaptations/adaptation.ts'
+import { pinForwarded, pinGreedy } from './pin.ts'
+import type { ProxyOptions } from './types.ts'
+
+/** What an upstream's request is made from. */
+export interface Draft {
+  protocol: Protocol
+  /** The call in the chat shape. */
+  request: ChatRequest
+  /** The agent's own body, when it is forwarded in another protocol than chat. */
+  native?: Fields
+}
+
+/** One try's request. */
+export interface Outgoing {
+  body: Fields
+  /** What was left out or rewritten on the way from the draft. */
+  dropped: Set<string>
+  /** The adaptations that changed something. */
+  applied: Adaptation[]
+}
+
+export function buildOutgoing(draft: Draft, options: ProxyOptions, adaptations: readonly Adaptation[]): Outgoing {
+  const { protocol, native } = draft
+  const { source, model, sampling, reasoning, extraBody } = options
+  const dropped = new Set<string>()
+  const applied: Adaptation[] = []
+  const adapt = <Body>(given: Body, step: (adaptation: Adaptation, body: Body) => Body | undefined): Body =>
+    adaptations.reduce((body, adaptation) => {
+      const changed = step(adaptation, body)
+      if (changed) applied.push(adaptation)
+      return changed ?? body
+    }, given)
+  if (source.kind !== 'upstream') return { body: draft.request, dropped, applied }
+
+  const translated = (): Fields => {
+    const merged = mergeSystemMessages(draft.request, dropped)
+    return protocol.encode(
+      adapt(merged, ({ chat }, request) => chat?.(request)),
+      dropped,
+    )
+  }
+  let body = native
+    ? pinForwarded(protocol.confine(native, dropped), protocol.name === 'gemini' ? undefined : model, dropped)
+    : translated()
+  if (sampling === 'greedy' && protocol.name !== 'chat') body = pinGreedy(body, protocol.samplers, dropped)
+  if (reasoning) body = protocol.withEffort(body, reasoning)
+  body = renamed(protocol.withCaching(body, model), source.renames)
+  if (extraBody) body = overlay(body, extraBody)
+  body = adapt(body, ({ wire }, sent) => wire?.(sent))
+  for (const { change } of applied) dropped.add(change)
+  return { body, dropped, applied }
+}
+
+function renamed(body: Fields, names: Readonly<Record<string, string>> | undefined): Fields {
+  if (!names) return body
+  const nameOf = (field: string): string => (Object.hasOwn(names, field) && names[field]) || field
+  return Object.fromEntries(Object.entries(body).map(([field, value]) => [nameOf(field), value]))
+}

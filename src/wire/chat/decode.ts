@@ -1,0 +1,44 @@
+import { type Fields, fieldsOf, isFields, listOf, stringOf } from '../json.ts'
+import type { Piece } from '../protocol.ts'
+import { REASONING_FIELDS, reasoningOf } from '../reply/reasoning.ts'
+
+const FAILED = new Set(['error', 'insufficient_system_resource', 'aborted', 'abort', 'network_error'])
+const CAPPED = new Set(['max_tokens', 'model_length'])
+
+export function choiceOf(chunk: Fields): Fields {
+  return fieldsOf(Array.isArray(chunk.choices) ? chunk.choices[0] : undefined)
+}
+
+export function decodeChat(chunk: Fields): Piece {
+  const choice = choiceOf(chunk)
+  const usage = chunk.usage ?? choice.usage ?? fieldsOf(chunk.x_groq).usage
+  const reason = stringOf(choice.finish_reason).toLowerCase()
+  const error = chunk.error || choice.error || (chunk.object === 'error' && chunk)
+  if (error || FAILED.has(reason))
+    return { usage, error: error || `The reply ended with the finish reason "${reason}".` }
+
+  const given = choice.delta ?? choice.message
+  const delta = fieldsOf(given)
+  const thought = Array.isArray(delta.content) ? partsText(listOf(delta.content).flatMap(thinkingOf)) : ''
+  const text = Array.isArray(delta.content) ? partsText(listOf(delta.content)) : stringOf(delta.content)
+  return {
+    output: isFields(given),
+    // A model that declines says why in `refusal`, in place of its content.
+    text: text || stringOf(delta.refusal),
+    reasoning: thought || reasoningOf(delta),
+    reasoningField: thought ? 'content' : REASONING_FIELDS.find((field) => delta[field]),
+    calls: Array.isArray(delta.tool_calls) ? delta.tool_calls : undefined,
+    state: Array.isArray(delta.reasoning_details) ? delta.reasoning_details : undefined,
+    finish: CAPPED.has(reason) ? 'length' : reason,
+    withheld: reason === 'content_filter' ? reason : undefined,
+    usage,
+  }
+}
+
+function thinkingOf({ thinking }: Fields): Fields[] {
+  return typeof thinking === 'string' ? [{ text: thinking }] : listOf(thinking)
+}
+
+function partsText(parts: Fields[]): string {
+  return parts.map(({ text }) => stringOf(text)).join('')
+}

@@ -1,0 +1,78 @@
+import { type Fields, fieldsOf, listOf, present, stringOf } from '../json.ts'
+import type { Piece, ToolNamer } from '../protocol.ts'
+import { stateOf } from '../shared/encoding.ts'
+
+const FINISHES: Record<string, string> = {
+  max_tokens: 'length',
+  model_context_window_exceeded: 'length',
+  refusal: 'content_filter',
+}
+
+export function messagesDecoder(nameOf: ToolNamer): (event: Fields) => Piece {
+  /** The blocks that have started and are still needed, by index. */
+  const open = new Map<unknown, Fields>()
+  let usage: Fields = {}
+
+  const callOf = (block: Fields, index: unknown, args: unknown): Fields => ({
+    index,
+    id: block.id,
+    function: { name: nameOf(stringOf(block.name)), arguments: args },
+  })
+  const ending = ({ stop_reason }: Fields, counts: unknown): Piece => {
+    const reason = stringOf(stop_reason)
+    // Later counts replace earlier ones. Some servers repeat as zero what they gave at the start.
+    const given = Object.entries(present(fieldsOf(counts))).filter(([name, value]) => value !== 0 || !usage[name])
+    usage = { ...usage, ...Object.fromEntries(given) }
+    const withheld = reason === 'refusal' || reason === 'schema_enforcement_failed' ? reason : undefined
+    return { usage, withheld, finish: reason && (FINISHES[reason] ?? 'stop') }
+  }
+  const started = (block: Fields, index: unknown): Piece => {
+    open.set(index, { ...block })
+    const calls = block.type === 'tool_use' ? [callOf(block, index, '')] : undefined
+    return { output: true, text: stringOf(block.text), reasoning: stringOf(block.thinking), calls }
+  }
+  const continued = (delta: Fields, index: unknown): Piece => {
+    if (delta.type === 'text_delta') return { output: true, text: stringOf(delta.text) }
+    const block = open.get(index) ?? {}
+    for (const field of ['thinking', 'signature', 'partial_json']) {
+      if (delta[field]) block[field] = stringOf(block[field]) + stringOf(delta[field])
+    }
+    const calls = block.type === 'tool_use' ? [{ index, function: { arguments: delta.partial_json } }] : undefined
+    return { output: true, reasoning: stringOf(delta.thinking), calls }
+  }
+  const stopped = (index: unknown): Piece => {
+    const block = open.get(index) ?? {}
+    open.delete(index)
+    // Some servers give a call's input whole, at its start.
+    const whole = block.type === 'tool_use' && !block.partial_json && Object.keys(fieldsOf(block.input)).length > 0
+    return { state: stateIn([block]), calls: whole ? [{ index, function: { arguments: block.input } }] : undefined }
+  }
+  const whole = (message: Fields): Piece => {
+    const blocks = listOf(message.content)
+    return {
+      output: true,
+      text: blocks.map(({ text }) => stringOf(text)).join(''),
+      reasoning: blocks.map(({ thinking }) => stringOf(thinking)).join(''),
+      calls: blocks.flatMap((block, index) => (block.type === 'tool_use' ? callOf(block, index, block.input) : [])),
+      state: stateIn(blocks),
+      ...ending(message, message.usage),
+    }
+  }
+
+  return (event) => {
+    if (event.type === 'content_block_delta') return continued(fieldsOf(event.delta), event.index)
+    if (event.type === 'content_block_start') return started(fieldsOf(event.content_block), event.index)
+    if (event.type === 'content_block_stop') return stopped(event.index)
+    if (event.type === 'message_start') return ending({}, fieldsOf(event.message).usage)
+    if (event.type === 'message_delta') return ending(fieldsOf(event.delta), event.usage)
+    if (event.type === 'message_stop') return { done: true }
+    if (event.error) return { error: event.error }
+    return Array.isArray(event.content) ? whole(event) : {}
+  }
+}
+
+function stateIn(blocks: Fields[]): Fields[] {
+  return blocks
+    .filter(({ type }) => type === 'thinking' || type === 'redacted_thinking')
+    .map((block) => stateOf('messages', block))
+}
