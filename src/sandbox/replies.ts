@@ -8,11 +8,17 @@ const output = z
   .object({ base64: z.string(), cutBytes: count })
   .transform(({ base64, cutBytes }) => ({ bytes: Buffer.from(base64, 'base64'), cutBytes }))
 
-export const portsReply: z.ZodType<number[]> = z.array(z.int().min(1).max(65_535))
+export const portsReply: z.ZodType<number[]> = z.array(z.int().min(0).max(65_535))
 
-export const treeReply: z.ZodType<CopiedTree> = z.object({
-  kb: count,
-  omitted: z.array(z.object({ path: z.string(), reason: z.string() })).max(1000),
+export const setupReply: z.ZodType<Record<'home' | 'work' | 'bash', string>> = z.object({
+  home: z.string(),
+  work: z.string(),
+  bash: z.string(),
+})
+
+export const treeReply: z.ZodType<{ bytes: number; omitted: CopiedTree['omitted'] }> = z.object({
+  bytes: count,
+  omitted: z.array(z.object({ path: z.string(), reason: z.string(), cut: z.boolean() })).max(1000),
 })
 
 export const execReply: z.ZodType<CommandResult> = z

@@ -5,7 +5,7 @@ import { buffer } from 'node:stream/consumers'
 import { beforeAll, expect, it, vi } from 'vitest'
 import { tempTree } from '../scenario/testing/temp-tree.ts'
 import { describeEachRuntime, httpService, sh } from './testing/each-runtime.ts'
-import { sleeper } from './testing/processes.ts'
+import { PATIENTLY, sleeper } from './testing/processes.ts'
 
 const MIB = 2 ** 20
 const listing = (dir) => readdirSync(dir, { recursive: true }).sort()
@@ -72,18 +72,26 @@ describeEachRuntime(({ prepare, start, contained }) => {
     await expect(sandbox.writeFiles('work', { '../x': '' })).rejects.toMatchObject({ code: 'BAD_PATH' })
   })
 
+  it('removes entries, and nothing through a link', async () => {
+    await using sandbox = await start()
+    await sh(sandbox, 'echo kept > ~/target; ln -s ~ link; mkdir -p a/b; touch a/b/c file stays')
+    await sandbox.remove('work', ['link/target', 'link', 'a', 'file', 'missing/too'])
+    expect((await sh(sandbox, 'ls; cat ~/target')).out).toBe('stays\nkept\n')
+    await expect(sandbox.remove('work', ['..'])).rejects.toMatchObject({ code: 'BAD_PATH' })
+  })
+
   it('lists what it leaves out of a copy, and keeps the rest', async () => {
     await using sandbox = await start()
-    const script = String.raw`mkfifo pipe; truncate -s 1G huge; touch $'\xff'; mkdir locked node_modules
+    const script = String.raw`mkfifo pipe; truncate -s 2G huge; touch $'\xff'; mkdir locked node_modules
       touch node_modules/x; echo a > locked/file; chmod 0 locked/file locked; echo b > setuid; chmod 4755 setuid`
     expect((await sh(sandbox, script)).err).toBe('')
     const copy = await tempTree()
     expect((await sandbox.copyOut('work', copy)).omitted).toEqual([
-      { path: 'huge', reason: 'larger than 64 MiB' },
-      { path: 'pipe', reason: 'not a file, folder or link' },
-      { path: '\uFFFD', reason: 'its name is not UTF-8' },
+      { path: 'huge', reason: 'larger than 1024 MiB', cut: true },
+      { path: 'pipe', reason: 'not a file, folder or link', cut: false },
+      { path: '\uFFFD', reason: 'its name is not UTF-8', cut: true },
     ])
-    expect(listing(copy)).toEqual(['locked', 'locked/file', 'setuid'])
+    expect(listing(copy)).toEqual(['locked', 'locked/file', 'node_modules', 'node_modules/x', 'setuid'])
     expect(readFileSync(join(copy, 'locked/file'), 'utf8')).toBe('a\n')
     expect(statSync(join(copy, 'setuid')).mode & 0o7000).toBe(0)
   })
@@ -129,6 +137,43 @@ describeEachRuntime(({ prepare, start, contained }) => {
 
     expect(await sh(sandbox, escapes)).toMatchObject({ stopped: false, exitCode: 0 })
     expect(count()).toBe(0)
+  })
+
+  it('keeps a server up for later commands, which end only what they start themselves', async () => {
+    const [kept, later] = [sleeper(), sleeper()]
+    await using sandbox = await start()
+    const server = `while :; do read line < ask; echo "$line"; echo "$line" >&2; (${kept.command} &); echo "$line" > answer; done`
+    await sh(sandbox, `mkfifo ask answer; { ${server}; } &`, { keep: true })
+    const ask = (word) => sh(sandbox, `(${later.command} &); echo ${word} > ask; cat answer`)
+    expect(await ask('one')).toMatchObject({ out: 'one\n', err: '' })
+    await sandbox.copyOut('work', await tempTree())
+    expect((await ask('two')).out).toBe('two\n')
+    await expect.poll(kept.count, PATIENTLY).toBe(2)
+    expect(later.count()).toBe(0)
+    await sandbox.stop()
+    expect(kept.count()).toBe(0)
+  })
+
+  it('stops a kept command and its children, but not its daemons', async () => {
+    const [daemon, child] = [sleeper(), sleeper()]
+    await using sandbox = await start()
+    const stop = new AbortController()
+    const script = `(${daemon.command} &); trap '' TERM; setsid ${child.command} & wait`
+    const running = sh(sandbox, script, { keep: true, signal: stop.signal, measure: true })
+    await expect.poll(() => [daemon.count(), child.count()], PATIENTLY).toEqual([1, 1])
+    stop.abort()
+    expect(await running).toMatchObject({ stopped: true })
+    expect([daemon.count(), child.count()]).toEqual([1, 0])
+  })
+
+  it('copies a tree that a kept process keeps writing', async () => {
+    await using sandbox = await start()
+    const writer = 'while :; do head -c 300000 /dev/zero > a; rm a; touch began; done'
+    await sh(sandbox, `{ ${writer}; } & until [ -e began ]; do sleep 0.05; done`, { keep: true })
+    for (let round = 0; round < 10; round++) {
+      expect((await sandbox.copyOut('work', await tempTree())).omitted).toEqual([])
+      await sh(sandbox, 'rm began; until [ -e began ]; do sleep 0.01; done')
+    }
   })
 
   it('relays many connections at once, in both directions', async () => {

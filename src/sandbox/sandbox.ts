@@ -1,87 +1,77 @@
-import { mkdir, realpath } from 'node:fs/promises'
-import { pipeline } from 'node:stream/promises'
+import { posix } from 'node:path'
 import { LabError } from '../util/errors.ts'
-import { execReply, parseReply, portsReply, treeReply } from './replies.ts'
-import { Session, type Transport } from './session.ts'
-import { TREE_LIMITS } from './supervisor/protocol.ts'
-import { isInnerPath, receiveTree } from './supervisor/receive-tree.ts'
-import { entryMessage, fileMessages, sendTree } from './supervisor/send-tree.ts'
-import { TreeWriter } from './supervisor/tree-writer.ts'
-import type { Area, Command, CommandResult, Sandbox, Service } from './types.ts'
+import type { Layout } from './layout.ts'
+import { execReply, parseReply, setupReply } from './replies.ts'
+import type { ExecRequest } from './supervisor/protocol.ts'
+import { SupervisorClient, type Transport } from './supervisor-client.ts'
+import { transfers } from './transfers.ts'
+import type { Area, CommandResult, Folder, Sandbox, SandboxOptions } from './types.ts'
+import { wire } from './wiring.ts'
 
 /** Linux refuses a longer argument or variable, and a command line is at most a few of them. */
 const MAX_ARGUMENT_BYTES = 128 * 1024 - 1
 const MAX_COMMAND_BYTES = 2 ** 20
 
-/** All that differs between a container and a folder on the host. */
-export interface Place {
-  paths: Readonly<Record<Area, string>>
-  tmp: string
-  env: Readonly<Record<string, string>>
-  services: readonly Service[]
-  /** Set in a container, where services also get the ports that they ask for. */
-  uid?: number
-  timeProgram?: string
+/** Sets up a supervisor that has just been started, and ends it if that fails. */
+export async function openSandbox(transport: Transport, layout: Layout, options: SandboxOptions): Promise<Sandbox> {
+  const client = new SupervisorClient(transport)
+  return setUp(client, layout, options).catch(async (error: unknown) => {
+    await client.close().catch(() => {})
+    throw error
+  })
 }
 
-/** Sets up a supervisor that has just been started, and ends it if that fails. */
-export async function openSandbox(transport: Transport, place: Place): Promise<Sandbox> {
-  const { paths, services, uid, timeProgram } = place
-  const session = new Session(transport, services)
-  const wanted = services.map((service) => (uid === undefined ? 0 : service.port))
-  const folders = [...Object.values(paths), place.tmp]
-  const ports = await session
-    .request({ op: 'setup', ports: wanted, folders, uid, timeProgram }, async (_, reader) =>
-      parseReply(portsReply, await reader.message()),
-    )
-    .catch(async (error: unknown) => {
-      await session.close().catch(() => {})
-      throw error
-    })
+async function setUp(client: SupervisorClient, layout: Layout, options: SandboxOptions): Promise<Sandbox> {
+  const { container, timeProgram, tmp, start } = layout
+  const { work, home, ...areas } = layout.paths
+  const folders = [...Object.values(areas), tmp]
+  const setup = { folders, work, home, path: layout.env.PATH ?? '', timeProgram, container }
+  const { bash, ...found } = parseReply(setupReply, await client.ask({ op: 'setup', ...setup }))
+  const paths = { ...areas, ...found }
+  const wiring = await wire(client, layout, options)
 
-  const put = (area: Area, tree: Iterable<Uint8Array> | AsyncIterable<Uint8Array>): Promise<void> =>
-    session.request({ op: 'put', dir: paths[area] }, async (channel, reader) => {
-      await pipeline(tree, channel, { end: false })
-      await reader.message()
-    })
+  function pathOf(folder: Folder): string {
+    if (!folder.startsWith('/')) return paths[folder as Area]
+    if (container) return posix.resolve(folder)
+    throw new LabError('BAD_PATH', `The local runtime cannot give a sandbox its own ${folder}. That takes a container.`)
+  }
+
+  const files = transfers(client, pathOf)
+  if (typeof start === 'object' && start.dir) await files.copyIn(start.dir, 'work')
+  if (start) await client.ask({ op: 'mark', baked: start === 'baked' })
 
   return {
+    ...files,
     paths,
-    origin(service) {
-      const port = ports[services.indexOf(service)]
-      if (!port) throw new Error('This service was not given when the sandbox started.')
-      const host = (uid !== undefined && service.hosts?.[0]) || '127.0.0.1'
-      return new URL(`http://${host}:${port}`).origin
-    },
-    copyIn: async (hostDir, area) => put(area, sendTree(await realpath(hostDir))),
-    async writeFiles(area, files) {
-      const messages = Object.entries(files).flatMap(([path, content]) => {
-        if (!isInnerPath(path))
-          throw new LabError('BAD_PATH', `"${path}" must be a relative path without . or .. in it.`)
-        return [...fileMessages(path, Buffer.from(content), 0o755)]
-      })
-      await put(area, [...messages, entryMessage({ kind: 'end', kb: 0, omitted: [] })])
-    },
-    exec: (command) => exec(session, place, command),
-    async copyOut(area, hostDir) {
-      await mkdir(hostDir, { recursive: true })
-      const writer = new TreeWriter(await realpath(hostDir))
-      return session.request({ op: 'get', dir: paths[area] }, async (_, reader) =>
-        parseReply(treeReply, await receiveTree(reader, writer, TREE_LIMITS)),
+    bash,
+    origin: wiring.origin,
+    allow: wiring.allow,
+    async exec({ argv, env: given, cwd, user, signal, measure = false, keep = false }) {
+      if (user && !container) throw new LabError('BAD_COMMAND', `The local runtime cannot run a command as ${user}.`)
+      const named = { LAB_WORK: paths.work, LAB_SCENARIO: paths.scenario, LAB_TRACE: paths.trace, LAB_TOOL: paths.tool }
+      // The supervisor knows another user's home.
+      const env = {
+        TMPDIR: tmp,
+        ...layout.env,
+        ...(!user && { HOME: paths.home }),
+        ...wiring.env(),
+        ...given,
+        ...named,
+      }
+      checkCommand(argv, env)
+      return exec(
+        client,
+        { argv, env, cwd: cwd ? pathOf(cwd) : (layout.cwd ?? paths.work), user, measure, keep },
+        signal,
       )
     },
-    stop: () => session.close(),
-    [Symbol.asyncDispose]: () => session.close(),
+    stop: () => client.close(),
+    [Symbol.asyncDispose]: () => client.close(),
   }
 }
 
-async function exec(session: Session, place: Place, command: Command): Promise<CommandResult> {
-  const { argv, signal, measure = false } = command
-  const { work, scenario, trace, tool, home } = place.paths
-  const areas = { LAB_WORK: work, LAB_SCENARIO: scenario, LAB_TRACE: trace, LAB_TOOL: tool }
-  const env = { LANG: 'C.UTF-8', ...place.env, HOME: home, TMPDIR: place.tmp, ...command.env, ...areas }
-  checkCommand(argv, env)
-  return session.request({ op: 'exec', argv, env, cwd: work, measure }, async (channel, reader) => {
+function exec(client: SupervisorClient, request: ExecRequest, signal?: AbortSignal): Promise<CommandResult> {
+  return client.request({ op: 'exec', ...request }, async (channel, reader) => {
     const stop = (): unknown => channel.end()
     if (signal?.aborted) stop()
     signal?.addEventListener('abort', stop)

@@ -5,9 +5,9 @@ import { digest } from '../util/digest.ts'
 import { writeAtomically } from '../util/write-atomically.ts'
 
 const BOOTSTRAP = `
-const [dir, place] = process.argv.slice(1)
+const [dir, where] = process.argv.slice(1)
 require('node:fs').mkdirSync(dir, 0o700)
-new Function(process.env.LAB_SUPERVISOR + '\\nreturn supervisor')().supervise(dir, place)`
+new Function(process.env.LAB_SUPERVISOR + '\\nreturn supervisor')().supervise(dir, where)`
 
 const self = fileURLToPath(import.meta.url)
 const sources = join(dirname(self), 'supervisor')
@@ -19,11 +19,11 @@ let script: Promise<string> | undefined
 /** Node's arguments and variables that start the supervisor. Its code travels with them, so it is part of no image. */
 export async function supervisorLaunch(
   scratch: string,
-  place: 'container' | 'host',
+  where: 'container' | 'host',
   cacheDir: string,
 ): Promise<{ args: string[]; env: Record<string, string> }> {
   script ??= extname(self) === '.ts' ? cachedScript(cacheDir) : readFile(join(sources, BUILT_SCRIPT), 'utf8')
-  return { args: ['-e', BOOTSTRAP, scratch, place], env: { LAB_SUPERVISOR: await script } }
+  return { args: ['-e', BOOTSTRAP, scratch, where], env: { LAB_SUPERVISOR: await script } }
 }
 
 /** One plain script starts sooner than a dozen modules. It takes a checkout, where esbuild is a development dependency. */

@@ -1,4 +1,7 @@
 import type { Duplex } from 'node:stream'
+import type { Resources, SidecarSpec, TaskEnvironment, TaskSpec } from './task-spec.ts'
+
+export type * from './task-spec.ts'
 
 export type RuntimeName = 'docker' | 'podman' | 'local'
 
@@ -9,6 +12,8 @@ export interface ToolPackage {
   version: string
   node?: string
   python?: string
+  /** A shell command that succeeds when the installed program starts. */
+  check?: string
 }
 
 /** What a runtime needs to install a tool. With neither Dockerfile nor package, the tool runs on the base alone. */
@@ -31,50 +36,113 @@ export interface RuntimeOptions {
 
 export interface Runtime {
   readonly name: RuntimeName
-  /** Why this runtime cannot run the tool, or lacks one of the programs; undefined when it can. Installs nothing. */
-  obstacle(tool: Installable, programs: readonly string[]): Promise<string | undefined>
+  /** Why it cannot run the tool, lacks a program or cannot give the environment; undefined when it can. Builds nothing. */
+  obstacle(tool: Installable, programs: readonly string[], environment?: TaskEnvironment): Promise<string | undefined>
   /** Builds or installs, once for the same inputs. Without a tool it gives the base, in which checkers run commands. */
-  prepare(tool?: Installable): Promise<Environment>
+  prepare(tool?: Installable): Promise<PreparedTool>
+  /** Pulls or builds the images, adds the starting files and runs `setup`, once for the same inputs. */
+  prepareTask(spec: TaskSpec): Promise<PreparedTask>
 }
 
 /** A tool that is ready to run. */
-export interface Environment {
+export interface PreparedTool {
   /** The tool's own size above the base. */
   readonly installKb: number
   /** The version found installed, where there is a package to ask about. */
   readonly version?: string
+  /** A sandbox on the base, with an empty work tree. */
   start(options: SandboxOptions): Promise<Sandbox>
+}
+
+export type Environment = PreparedTool
+
+/** A task's environment and starting tree, ready to run. */
+export interface PreparedTask {
+  /** Changes with the image, the starting files and `setup`. Safe in a file name. */
+  readonly id: string
+  /** Why the tool cannot run in this environment's image; undefined when it can. */
+  obstacle(tool: PreparedTool): Promise<string | undefined>
+  /** A sandbox whose work tree is the starting tree. Without a tool, it is one for a checker. */
+  start(options: SandboxOptions & { tool?: PreparedTool; sidecars?: Sidecars }): Promise<Sandbox>
+  /** Starts the environment's services afresh, and resolves when all are ready. */
+  startSidecars(): Promise<Sidecars>
+}
+
+/** The running services of one attempt. Every sandbox that is started with them reaches them by name. */
+export interface Sidecars extends AsyncDisposable {
+  readonly routes: readonly Route[]
+  /** Why one of them no longer runs; undefined while all do. */
+  failure(): Promise<string | undefined>
+  /** Runs a program in a service's own container. The output is stdout and stderr together. */
+  exec(name: string, argv: readonly string[], user?: string): Promise<{ exitCode: number; output: string }>
+  stop(): Promise<void>
 }
 
 /** Something in the harness's process that the sandbox may connect to. */
 export interface Service {
-  /** In a container it listens on this loopback port, under these host names. Locally it gets a free port. */
+  /**
+   * In a container it listens on this loopback port, under these host names. Locally it gets a free port, and so
+   * does one without names in a task's environment, where this port may be wanted.
+   */
   port: number
   hosts?: readonly string[]
   accept(connection: Duplex): void
 }
 
-export interface SandboxOptions {
-  services?: readonly Service[]
-  /** Give the container a way out. */
-  network?: boolean
-  /** Run commands as uid 0, without capabilities, for adapters that expect root. */
-  root?: boolean
-  resources?: { memoryMb?: number; cpus?: number; processes?: number }
+/** A sidecar's name, the loopback address that stands for it in a sandbox, and the way to its ports. */
+export interface Route extends Pick<SidecarSpec, 'aliases'> {
+  name: string
+  address: string
+  ports: readonly number[]
+  connect(port: number, connection: Duplex): void
 }
 
-/** In a container: `/work`, `/scenario`, `/trace`, `/tool` and the user's home. All exist, and start empty. */
+/** A connection that a command asked for through the allowlist. */
+export interface Egress {
+  host: string
+  port: number
+  /** `failed`: it was allowed, but could not be made. */
+  outcome: 'allowed' | 'refused' | 'failed'
+  reason?: string
+}
+
+export interface SandboxOptions {
+  services?: readonly Service[]
+  /**
+   * `true` gives the container a way out. A list allows only those hosts, through an HTTP proxy: a name,
+   * `*.example.com`, an address or a range, each with an optional port, or `*` for all.
+   */
+  network?: boolean | readonly string[]
+  onEgress?: (egress: Egress) => void
+  /** Without an environment: run commands as uid 0, without capabilities, for adapters that expect root. */
+  root?: boolean
+  /** In an environment: in place of its `user`. */
+  user?: string
+  /** An environment's own come first. */
+  resources?: Resources
+}
+
+/** In a container: `/work` or the environment's `workdir`, `/scenario`, `/trace`, `/tool` and the user's home. */
 export type Area = 'work' | 'scenario' | 'trace' | 'tool' | 'home'
 
+/** An area, or in a container any folder. One that is written to is made if it is missing. */
+export type Folder = Area | `/${string}`
+
 export interface Command {
-  /** The program and its arguments. It starts in the work tree, with stdin closed. */
+  /** The program and its arguments. It starts with stdin closed. */
   argv: readonly string[]
   /** Added to `PATH`, `HOME`, `TMPDIR`, `LANG` and the `LAB_WORK`, `LAB_SCENARIO`, `LAB_TRACE` and `LAB_TOOL` paths. */
   env?: Readonly<Record<string, string>>
+  /** The work tree by default. */
+  cwd?: Folder
+  /** In a container: a name or a uid, with an optional `:group`, in place of the sandbox's user. */
+  user?: string
   /** Stops the command and all that it started: SIGTERM, then SIGKILL after a short grace. */
   signal?: AbortSignal
   /** Time it and take its peak memory. */
   measure?: boolean
+  /** Leave its background processes up until the sandbox stops. The signal then ends only it and its descendants. */
+  keep?: boolean
 }
 
 /** The start and the end of what a command printed. A line in between says how much was cut. */
@@ -99,25 +167,46 @@ export interface CommandResult {
 }
 
 export interface CopiedTree {
-  /** The size of the regular files that were there, left-out ones included, caches excluded. */
+  /** The size of the regular files that were there, left-out ones included. */
   kb: number
-  /** What was not copied, and why: past a limit, or not a file, folder or link. */
-  omitted: { path: string; reason: string }[]
+  /** What was not copied, and why. `cut` is false for a socket, a pipe or a device, which hold no data. */
+  omitted: { path: string; reason: string; cut: boolean }[]
 }
 
-/** Methods reject with a `LabError` of code `SANDBOX_LOST` when the engine or the sandbox is gone. */
+export interface CopiedChanges extends Pick<CopiedTree, 'omitted'> {
+  /** Paths of the starting tree that are gone, or are now another kind of entry. A folder stands for all below it. */
+  removed: string[]
+  /** By how much the regular files have grown, left-out ones included. Negative when they have shrunk. */
+  grownBytes: number
+}
+
+/**
+ * Methods reject with a `LabError` of code `SANDBOX_LOST` when the engine or the sandbox is gone. Copying out suspends
+ * the processes that were kept, and the next command resumes them.
+ */
 export interface Sandbox extends AsyncDisposable {
   readonly paths: Readonly<Record<Area, string>>
+  /** A bash that is there whatever the image has. */
+  readonly bash: string
   /** The origin at which the sandbox reaches a service, such as `http://127.0.0.1:8080`. */
   origin(service: Service): string
   /** Copies a host folder's contents. Links stay links and are never followed. */
-  copyIn(hostDir: string, area: Area): Promise<void>
+  copyIn(hostDir: string, folder: Folder): Promise<void>
   /** Writes executable files by relative path, replacing whatever is there without following a link. */
-  writeFiles(area: Area, files: Readonly<Record<string, string | Uint8Array>>): Promise<void>
-  /** When it resolves, no process that the command started is left, so the tree can no longer change. */
+  writeFiles(folder: Folder, files: Readonly<Record<string, string | Uint8Array>>): Promise<void>
+  /** Removes files and folders by relative path, without following a link. One that is missing is no error. */
+  remove(folder: Folder, paths: readonly string[]): Promise<void>
+  /** When it resolves, no process that the command started is left, unless it asked to `keep` them. */
   exec(command: Command): Promise<CommandResult>
-  /** Copies an area into a host folder, within limits, scrubbing nothing. Never writes outside `hostDir`. */
-  copyOut(area: Area, hostDir: string): Promise<CopiedTree>
+  /** Copies a folder into a host folder, within limits, scrubbing nothing. Never writes outside `hostDir`. */
+  copyOut(folder: Folder, hostDir: string): Promise<CopiedTree>
+  /**
+   * In a task's sandbox: copies what differs from the starting tree, of which `startDir` is a copy, into the empty
+   * `hostDir`. `remove` and then `copyIn` lay these changes into another sandbox of the task.
+   */
+  copyChanges(startDir: string, hostDir: string): Promise<CopiedChanges>
+  /** Replaces the list that the sandbox was started with, and closes the connections that it no longer allows. */
+  allow(hosts: readonly string[]): void
   /** Resolves once nothing runs in it. Safe to call twice. */
   stop(): Promise<void>
 }

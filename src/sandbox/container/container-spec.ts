@@ -1,34 +1,57 @@
-import type { ContainerCreateOptions } from 'dockerode'
+import type { ContainerCreateOptions, HostConfig } from 'dockerode'
 import { OWNER } from '../owner.ts'
+import { GUARD_CAPABILITY } from '../supervisor/protocol.ts'
 import { supervisorLaunch } from '../supervisor-source.ts'
-import type { SandboxOptions } from '../types.ts'
+import type { Resources } from '../types.ts'
+import { KIT } from './agent/kit.ts'
+import type { AgentVolume } from './agent/volume.ts'
 import type { Engine } from './engine.ts'
+import type { Image } from './images.ts'
 
 export const OWNER_LABEL = 'agent-lab.owner'
 
-/** Neither root nor the agent's user, so that no command can signal it or reach its pipes. */
+/** Neither root nor the agent's user, so that no command without capabilities can signal it or reach its pipes. */
 const SUPERVISOR_UID = 65_533
-/** What it takes to start commands as another user, to stop them, and to copy their files. Commands get none. */
-const CAPABILITIES = ['chown', 'dac_override', 'fowner', 'kill', 'net_bind_service', 'setgid', 'setpcap', 'setuid']
+/** On a memory file system, so it is no part of an image that is made of the container. */
+const SCRATCH = '/dev/agent-lab'
+/** What it takes to start commands as another user, to stop them, and to copy their files. */
+const NEEDED = ['chown', 'dac_override', 'fowner', 'kill', 'net_bind_service', 'setgid', 'setpcap', 'setuid']
+/** The rest of what Docker gives root. */
+const USUAL = ['audit_write', 'fsetid', 'mknod', 'net_raw', 'setfcap', 'sys_chroot']
+/**
+ * The shell stays as process 1 because it reaps orphans, which Node does not. With job control, it also ends when root
+ * suspends the supervisor, which could then not keep the lease. Core files are turned off here: on Podman, any
+ * `Ulimits` would replace all that the user has configured.
+ */
+const INIT = `ulimit -c 0; set -m; ${KIT}/bin/node "$@"; exit`
+
+export interface ContainerPlan {
+  image: Image
+  /** The kit, and any package. */
+  volumes: readonly AgentVolume[]
+  /** Root gets Docker's usual capabilities, and set-uid programs work. */
+  capable?: boolean
+  networkMode?: string
+  /** Host names and their addresses. */
+  hosts?: readonly (readonly [string, string])[]
+  resources?: Resources
+}
 
 export async function containerSpec(
   engine: Engine,
-  image: string,
-  { services = [], network, resources = {} }: SandboxOptions,
+  { image, volumes, capable, networkMode = 'none', hosts = [], resources }: ContainerPlan,
   cacheDir: string,
 ): Promise<ContainerCreateOptions> {
-  const { memoryMb = 4096, cpus = 2, processes = 1024 } = resources
-  const { args, env } = await supervisorLaunch('/run/agent-lab', 'container', cacheDir)
-  const kept = CAPABILITIES.map((name) => `+${name}`).join(',')
+  const { args, env } = await supervisorLaunch(SCRATCH, 'container', cacheDir)
+  const held = capable ? [...NEEDED, GUARD_CAPABILITY] : NEEDED
+  const kept = held.map((name) => `+${name}`).join(',')
   const user = [`--reuid=${SUPERVISOR_UID}`, `--regid=${SUPERVISOR_UID}`, '--clear-groups']
-  const memory = Math.round(memoryMb * 2 ** 20)
   return {
-    Image: image,
-    // The shell stays as process 1 because it reaps orphans, which Node does not.
-    Entrypoint: ['/usr/bin/setpriv', ...user, `--inh-caps=${kept}`, `--ambient-caps=${kept}`, '/bin/sh', '-c'],
-    // Core files are turned off here: on Podman, any `Ulimits` would replace all that the user has configured.
-    Cmd: ['ulimit -c 0; node "$@"; exit', 'sh', ...args],
-    Env: Object.entries({ ...env, NODE_OPTIONS: '' }).map(([name, value]) => `${name}=${value}`),
+    Image: image.id,
+    Entrypoint: [`${KIT}/bin/setpriv`, ...user, `--inh-caps=${kept}`, `--ambient-caps=${kept}`, `${KIT}/bin/bash`],
+    Cmd: ['-c', INIT, 'sh', ...args],
+    // The image's variables are for commands. One such as NODE_OPTIONS or LD_PRELOAD would break the supervisor.
+    Env: Object.keys({ ...image.env, ...env }).map((name) => `${name}=${env[name] ?? ''}`),
     User: '0:0',
     WorkingDir: '/',
     Hostname: 'sandbox',
@@ -42,16 +65,27 @@ export async function containerSpec(
     StdinOnce: true,
     HostConfig: {
       AutoRemove: true,
-      NetworkMode: network ? 'bridge' : 'none',
-      ExtraHosts: ['sandbox', ...services.flatMap((service) => service.hosts ?? [])].map((host) => `${host}:127.0.0.1`),
+      NetworkMode: networkMode,
+      ExtraHosts: [['sandbox', '127.0.0.1'], ...hosts].map((pair) => pair.join(':')),
+      Mounts: volumes.map(({ volume, path }) => ({ Type: 'volume', Source: volume, Target: path, ReadOnly: true })),
       CapDrop: ['ALL'],
-      CapAdd: CAPABILITIES.map((name) => name.toUpperCase()),
-      SecurityOpt: ['no-new-privileges'],
+      CapAdd: [...held, ...(capable ? USUAL : [])].map((name) => name.toUpperCase()),
+      SecurityOpt: capable ? [] : ['no-new-privileges'],
       // Its stdout carries every file and model call, which must not pile up in the engine's log.
       LogConfig: { Type: 'none', Config: {} },
-      ...(engine.limits.memory && { Memory: memory, MemorySwap: memory }),
-      ...(engine.limits.cpus && { CpuPeriod: 100_000, CpuQuota: Math.round(cpus * 100_000) }),
-      ...(engine.limits.processes && { PidsLimit: processes }),
+      ...resourceLimits(engine, resources),
     },
+  }
+}
+
+export function resourceLimits(
+  { limits }: Engine,
+  { memoryMb = 4096, cpus = 2, processes = 1024 }: Resources = {},
+): HostConfig {
+  const memory = Math.round(memoryMb * 2 ** 20)
+  return {
+    ...(limits.memory && { Memory: memory, MemorySwap: memory }),
+    ...(limits.cpus && { CpuPeriod: 100_000, CpuQuota: Math.round(cpus * 100_000) }),
+    ...(limits.processes && { PidsLimit: processes }),
   }
 }

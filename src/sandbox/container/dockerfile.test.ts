@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
-import { copiedBy, isCaStep, rewrite } from './dockerfile.ts'
+import { copiedBy, isCaStep, parentImages, rewrite } from './dockerfile.ts'
 
 const baseTag = 'agent-lab-base:1234'
 
@@ -15,7 +15,7 @@ it.each([
   ['FROM agent-lab-base:pinned', 'FROM agent-lab-base:pinned'],
   ['RUN echo \\\nFROM agent-lab-base', 'RUN echo \\\nFROM agent-lab-base'],
 ])('points %j at the base that was built', (text, expected) => {
-  expect(rewrite(text, { baseTag, ca: false })).toBe(expected)
+  expect(rewrite(text, { baseTag })).toBe(expected)
 })
 
 it('adds the certificates once after each FROM, and changes nothing else', () => {
@@ -26,13 +26,13 @@ it('adds the certificates once after each FROM, and changes nothing else', () =>
     .map(([name, words]) => name + words.flat().join(''))
   const from = fc.tuple(fc.constantFrom('FROM', '  from'), gap).map((parts) => `${parts.join('')}agent-lab-base`)
   const kept = fc.oneof(other, fc.constantFrom('', '# FROM agent-lab-base \\')).map((text) => [text, text])
-  const added = rewrite('FROM x', { ca: true }).slice('FROM x'.length)
+  const added = rewrite('FROM x', { caImage: 'agent-lab-ca:1' }).slice('FROM x'.length)
   expect(added.trim().split('\n').map(isCaStep)).toEqual([true, true])
   const changed = from.map((text) => [text, text.replace('agent-lab-base', baseTag) + added])
   fc.assert(
     fc.property(fc.array(fc.oneof(kept, changed)), (pairs) => {
       const [text, expected] = [0, 1].map((side) => pairs.map((pair) => pair[side]).join('\n'))
-      expect(rewrite(text, { baseTag, ca: true })).toBe(expected)
+      expect(rewrite(text, { baseTag, caImage: 'agent-lab-ca:1' })).toBe(expected)
     }),
     { seed: 7, numRuns: 300 },
   )
@@ -61,4 +61,14 @@ it('never misses a name that is copied, whatever its characters', () => {
     }),
     { seed: 7, numRuns: 500 },
   )
+})
+
+it.each([
+  ['FROM a.test/one:1 AS Build\nFROM build\nFROM scratch\nCOPY --from=0 a a', ['a.test/one:1']],
+  ['FROM one\nCOPY --from=a.test/two@sha256:ab /a /a\nCOPY --from=one /a /a', ['one', 'a.test/two@sha256:ab']],
+  [`ARG HOST="a.test"\nARG TAG=1\nFROM \${HOST}/one:$TAG`, ['a.test/one:given']],
+  ['FROM $UNKNOWN\nFROM --platform=linux/arm64 one', []],
+  ['# escape=`\nFROM `\n  one', ['one']],
+])('knows which images %j needs', (text, images) => {
+  expect(parentImages(text, { TAG: 'given' })).toEqual(images)
 })

@@ -1,26 +1,17 @@
 import { createHash } from 'node:crypto'
-import { lstat, readdir, readFile, readlink } from 'node:fs/promises'
+import { readFile } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
-import dockerignore from '@balena/dockerignore'
 import { digest } from '../../util/digest.ts'
 import { LabError, messageOf } from '../../util/errors.ts'
 import { packageRoot } from '../../util/package-root.ts'
 import { decodeText, readText } from '../../util/text.ts'
 import type { Installable, ToolPackage } from '../types.ts'
-import { copiedBy } from './dockerfile.ts'
+import { type ContextEntry, listContext } from './context.ts'
 
 export const BASE_REPOSITORY = 'agent-lab-base'
 export const KIT_REPOSITORY = 'agent-lab-kit'
 export const TOOL_REPOSITORY = 'agent-lab-tool-'
 export const BASE_DIR: string = join(packageRoot, 'tools', 'base')
-
-export interface ContextEntry {
-  name: string
-  type: 'file' | 'directory' | 'symlink'
-  mode: number
-  bytes?: Buffer
-  linkname?: string
-}
 
 /** All that an image is built from. Its tag is a hash of the rest. */
 export interface Recipe {
@@ -31,6 +22,7 @@ export interface Recipe {
   /** Build arguments. */
   args?: Record<string, string>
   baseTag?: string
+  timeoutSeconds?: number
 }
 
 export function baseRecipe(): Promise<Recipe> {
@@ -41,12 +33,7 @@ export async function kitRecipe(): Promise<Recipe> {
   return readRecipe(KIT_REPOSITORY, join(BASE_DIR, 'kit', 'Dockerfile'), {}, (await baseRecipe()).tag)
 }
 
-export async function packageRecipe({
-  registry,
-  name,
-  version,
-  check = '',
-}: ToolPackage & { check?: string }): Promise<Recipe> {
+export async function packageRecipe({ registry, name, version, check = '' }: ToolPackage): Promise<Recipe> {
   const args = { REGISTRY: registry, NAME: name, VERSION: version, CHECK: check }
   return readRecipe(toolRepository(name), join(BASE_DIR, 'package', 'Dockerfile'), args, (await kitRecipe()).tag)
 }
@@ -59,17 +46,21 @@ export async function toolRecipe(tool: Installable, base: Recipe): Promise<Recip
 }
 
 function toolRepository(name: string): string {
+  return repositoryOf(TOOL_REPOSITORY, name)
+}
+
+export function repositoryOf(prefix: string, name: string): string {
   const words = name
     .toLowerCase()
     .slice(0, 60)
     .match(/[a-z0-9]+/g) ?? ['unnamed']
-  return `${TOOL_REPOSITORY}${words.join('-')}`
+  return `${prefix}${words.join('-')}`
 }
 
 async function readRecipe(repository: string, path: string, args?: Recipe['args'], baseTag?: string): Promise<Recipe> {
   try {
     const dockerfile = await readText(path)
-    const context = await readContext(dirname(path), copiedBy(dockerfile))
+    const context = await readContext(dirname(path), dockerfile)
     const contents = context.map(({ bytes, ...entry }) => [
       entry,
       bytes && createHash('sha256').update(bytes).digest('hex'),
@@ -81,23 +72,12 @@ async function readRecipe(repository: string, path: string, args?: Recipe['args'
   }
 }
 
-async function readContext(dir: string, isCopied: (name: string) => boolean): Promise<ContextEntry[]> {
-  const rules = await readText(join(dir, '.dockerignore')).catch(() => '')
-  const ignored = dockerignore.default({ ignorecase: false }).add(rules)
+async function readContext(dir: string, dockerfile: string): Promise<ContextEntry[]> {
   const entries: ContextEntry[] = []
-  const names = (await readdir(dir)).sort().filter(isCopied)
-  for (const name of names) {
-    const skip = ignored.ignores(name)
-    // Only an exception can bring back something inside an ignored folder.
-    if (skip && !/^\s*!/m.test(rules)) continue
-    const path = join(dir, name)
-    const stats = await lstat(path)
-    if (stats.isDirectory()) for (const child of (await readdir(path)).sort()) names.push(`${name}/${child}`)
-    if (skip) continue
-    if (stats.isDirectory()) entries.push({ name, type: 'directory', mode: 0o755 })
-    else if (stats.isSymbolicLink())
-      entries.push({ name, type: 'symlink', mode: 0o777, linkname: await readlink(path) })
-    else if (stats.isFile()) entries.push(fileEntry(name, await readFile(path), stats.mode))
+  for (const entry of await listContext(dir, dockerfile)) {
+    const { name, type, mode, source, linkname } = entry
+    if (source) entries.push(fileEntry(name, await readFile(source), mode))
+    else entries.push(type === 'symlink' ? { name, type, mode: 0o777, linkname } : { name, type, mode: 0o755 })
   }
   return entries
 }

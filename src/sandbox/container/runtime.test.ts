@@ -79,7 +79,7 @@ describeWithEngine('the container runtime', () => {
     await using sandbox = await base.start({ root })
     const { out } = await sh(sandbox, `id -u; grep -E '^(Cap|NoNewPrivs)' /proc/self/status | cut -f 2 | uniq`)
     expect(out).toBe(`${uid}\n0000000000000000\n1\n`)
-    const { err } = await sh(sandbox, 'kill -KILL $PPID; echo > /proc/$PPID/fd/1; ls /run/agent-lab')
+    const { err } = await sh(sandbox, 'kill -KILL $PPID; echo > /proc/$PPID/fd/1; ls /dev/agent-lab')
     expect(err.match(/not permitted|Permission denied/g)).toHaveLength(3)
   })
 

@@ -1,61 +1,73 @@
-import { mkdir, readFile, writeFile } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
-import { digest } from '../../util/digest.ts'
 import { LabError, messageOf } from '../../util/errors.ts'
 import { installedVersion } from '../installed-version.ts'
+import { logTail } from '../log-tail.ts'
 import { oncePerKey } from '../once-per-key.ts'
-import type { Environment, Installable, Runtime, RuntimeOptions, Sandbox } from '../types.ts'
+import type { Installable, PreparedTool, Runtime, RuntimeOptions, Sandbox, ToolPackage } from '../types.ts'
+import { ensureKit } from './agent/kit.ts'
+import { ensurePackage, joinObstacle, startProbe } from './agent/package.ts'
+import { askImage } from './ask-image.ts'
 import { type Engine, within } from './engine.ts'
 import { ensureImage, type Image } from './images.ts'
 import { sweepContainers } from './leftovers.ts'
 import { baseRecipe, type Recipe, toolRecipe } from './recipe.ts'
 import { startContainer } from './start.ts'
+import { prepareTask, type ToolParts } from './task.ts'
+
+const PROBE_MS = 300_000
+const INSTALL_FOLDERS = ['/usr', '/opt', '/root', '/home', '/app', '/go']
 
 export async function containerRuntime(engine: Engine, options: RuntimeOptions): Promise<Runtime> {
   const { cacheDir } = options
   await within(30_000, sweepContainers(engine)).catch(() => {})
   const building = oncePerKey<Image>()
-  const asking = oncePerKey<string>()
   const imageOf = (recipe: Recipe): Promise<Image> => building(recipe.tag, () => ensureImage(engine, recipe, options))
+  const partsOf = new WeakMap<PreparedTool, ToolParts>()
 
-  /** Asking takes a container, so the answer is kept for as long as the image is the same. */
-  function askImage(image: Image, question: unknown, ask: (sandbox: Sandbox) => Promise<string>): Promise<string> {
-    const file = join(cacheDir, 'images', digest([image.id, question]))
-    return asking(file, async () => {
-      const known = await readFile(file, 'utf8').catch(() => '')
-      if (known.endsWith('\n')) return known.slice(0, -1)
-      const sandbox = await startContainer(engine, image, { root: true }, cacheDir)
-      const answer = await ask(sandbox).finally(() => sandbox.stop())
-      await mkdir(dirname(file), { recursive: true })
-      await writeFile(file, `${answer}\n`)
-      return answer
-    })
-  }
-
-  async function prepare(tool?: Installable): Promise<Environment> {
+  async function prepare(tool?: Installable): Promise<PreparedTool> {
     const recipe = await baseRecipe()
     const own = tool && (await toolRecipe(tool, recipe))
     const base = await imageOf(recipe)
-    const image = own ? await imageOf(own) : base
+    const kit = await ensureKit(engine, options)
     const pinned = tool?.package
-    const ask = async (sandbox: Sandbox): Promise<string> =>
-      (pinned && (await installedVersion(sandbox, pinned, ['/usr', '/opt', '/root', '/home', '/app', '/go']))) ?? ''
-    const version = (pinned && (await askImage(image, [pinned.registry, pinned.name], ask))) || undefined
-    return {
-      installKb: Math.max(0, Math.ceil((image.bytes - base.bytes) / 1024)),
-      version,
-      start: (sandboxOptions) => startContainer(engine, image, sandboxOptions, cacheDir),
+    const ready = (parts: ToolParts, installKb: number, version?: string): PreparedTool => {
+      const plan = { image: parts.image ?? base, volumes: parts.volumes }
+      const prepared: PreparedTool = { installKb, version, start: (it) => startContainer(engine, plan, it, cacheDir) }
+      partsOf.set(prepared, parts)
+      return prepared
     }
+
+    if (own) {
+      const plan = { image: await imageOf(own), volumes: [kit] }
+      const ask = async (sandbox: Sandbox): Promise<string> =>
+        (pinned && (await installedVersion(sandbox, pinned, INSTALL_FOLDERS))) ?? ''
+      const version = pinned && (await askImage(engine, plan, [pinned.registry, pinned.name], ask, cacheDir))
+      return ready(plan, Math.max(0, Math.ceil((plan.image.bytes - base.bytes) / 1024)), version || undefined)
+    }
+    if (!pinned) return ready({ volumes: [kit] }, 0)
+    const { installKb, version, ...volume } = await ensurePackage(engine, pinned, options)
+    return ready({ volumes: [kit, volume], probe: (sandbox) => whyNoStart(sandbox, pinned) }, installKb, version)
+  }
+
+  const blameEngine = (what: string) => (error: unknown) => {
+    if (error instanceof LabError) throw error
+    const message = `Could not prepare ${what} on the engine at ${engine.endpoint}`
+    throw new LabError('ENGINE_FAILED', `${message}: ${messageOf(error)}`, { cause: error })
   }
 
   return {
     name: engine.name,
-    obstacle: async () => undefined,
-    prepare: (tool) =>
-      prepare(tool).catch((error: unknown) => {
-        if (error instanceof LabError) throw error
-        const message = `Could not prepare ${tool?.name ?? 'the base'} on the engine at ${engine.endpoint}`
-        throw new LabError('ENGINE_FAILED', `${message}: ${messageOf(error)}`, { cause: error })
-      }),
+    obstacle: async (tool, _programs, environment) => environment && joinObstacle(tool),
+    prepare: (tool) => prepare(tool).catch(blameEngine(tool?.name ?? 'the base')),
+    prepareTask: (spec) =>
+      prepareTask(engine, spec, (tool) => partsOf.get(tool), options).catch(blameEngine(spec.name)),
   }
+}
+
+async function whyNoStart(sandbox: Sandbox, pinned: ToolPackage): Promise<string> {
+  const signal = AbortSignal.timeout(PROBE_MS)
+  const { exitCode, stopped, stdout, stderr } = await sandbox.exec({ argv: startProbe(pinned), signal })
+  // That may be the machine's load, so it must not be remembered as the image's fault.
+  if (stopped) throw new LabError('SANDBOX_FAILED', `${pinned.name} did not start within ${PROBE_MS / 1000} s.`)
+  if (exitCode === 0) return ''
+  return `${pinned.name} does not start in the scenario's image:\n${logTail(`${stdout.bytes}\n${stderr.bytes}`)}`
 }

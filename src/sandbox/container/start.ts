@@ -1,78 +1,76 @@
-import type { Socket } from 'node:net'
-import { PassThrough } from 'node:stream'
 import type { Container } from 'dockerode'
-import { LabError, messageOf } from '../../util/errors.ts'
+import type { Layout } from '../layout.ts'
 import { openSandbox } from '../sandbox.ts'
-import type { Transport } from '../session.ts'
-import type { Sandbox, SandboxOptions } from '../types.ts'
-import { containerSpec } from './container-spec.ts'
-import { CA_BUNDLE, CA_VARIABLES } from './dockerfile.ts'
-import { type Engine, within } from './engine.ts'
-import type { Image } from './images.ts'
-import { removeContainer } from './leftovers.ts'
+import type { Resources, Sandbox, SandboxOptions } from '../types.ts'
+import { namesOf } from '../wiring.ts'
+import { KIT } from './agent/kit.ts'
+import { CA_DIR, CA_VARIABLES, certificateFiles } from './certificates.ts'
+import type { ContainerPlan } from './container-spec.ts'
+import type { Engine } from './engine.ts'
+import { launch } from './launch.ts'
 
-const AGENT_UID = 1000
-const PATIENCE_MS = 120_000
+const DEFAULT_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin'
+/** For the base, and the tools' images that stand on it. */
+export const BASE_ENV: Readonly<Record<string, string>> = { LANG: 'C.UTF-8', GOCACHE: '/var/cache/go-build' }
+
+/** A task's environment, with all that it left open taken from its image. */
+export interface Habitat {
+  user: string
+  work: string
+  cwd?: string
+  env: Readonly<Record<string, string>>
+  resources?: Resources
+}
+
+export type StartPlan = Pick<ContainerPlan, 'image' | 'volumes' | 'networkMode'> &
+  Pick<Layout, 'routes' | 'start'> & { habitat?: Habitat }
 
 export async function startContainer(
   engine: Engine,
-  image: Image,
+  plan: StartPlan,
   options: SandboxOptions,
   cacheDir: string,
-): Promise<Sandbox> {
-  const spec = await containerSpec(engine, image.id, options, cacheDir)
-  let container: Container | undefined
-  let transport: Transport | undefined
-  try {
-    container = await within(PATIENCE_MS, engine.api.createContainer(spec))
-    transport = await within(PATIENCE_MS, attach(engine, container))
-    await within(PATIENCE_MS, container.start())
-  } catch (error) {
-    transport?.stdin.destroy()
-    if (container) await within(PATIENCE_MS, removeContainer(container)).catch(() => {})
-    const hint = /setpriv/.test(messageOf(error)) ? ' Its last stage must start FROM agent-lab-base.' : ''
-    const message = `The engine at ${engine.endpoint} could not start ${image.tag}: ${messageOf(error).trim()}.${hint}`
-    throw new LabError('SANDBOX_LOST', message, { cause: error })
-  }
-  const trusted = options.network && image.hasCertificates ? CA_VARIABLES.map((name) => [name, CA_BUNDLE]) : []
-  const home = options.root ? '/root' : '/home/agent'
-  return openSandbox(transport, {
-    paths: { work: '/work', scenario: '/scenario', trace: '/trace', tool: '/tool', home },
+): Promise<Sandbox & { container: Container }> {
+  const { image, volumes, habitat, routes = [], start } = plan
+  const { services = [], network, root } = options
+  const certificates = network ? await certificateFiles() : undefined
+  const capable = habitat !== undefined
+  const hosts = [
+    ...services.flatMap(({ hosts = [] }) => hosts.map((host) => [host, '127.0.0.1'] as const)),
+    ...routes.flatMap((route) => namesOf(route).map((host) => [host, route.address] as const)),
+  ]
+  const networkMode = plan.networkMode ?? (network === true ? 'bridge' : 'none')
+  const own = Object.entries(habitat?.resources ?? {}).filter(([, value]) => value !== undefined)
+  const resources = { ...options.resources, ...Object.fromEntries(own) }
+  const { container, transport } = await launch(
+    engine,
+    { image, volumes, capable, networkMode, hosts, resources },
+    cacheDir,
+  )
+
+  const { HOME, ...env } = habitat?.env ?? { ...BASE_ENV, ...image.env }
+  const { user, home } = habitat
+    ? { user: options.user ?? habitat.user, home: options.user ? undefined : HOME || undefined }
+    : { user: root ? '0:0' : '1000:1000', home: root ? '/root' : '/home/agent' }
+  const layout: Layout = {
+    paths: { work: habitat?.work ?? '/work', scenario: '/scenario', trace: '/trace', tool: '/tool', home },
+    cwd: habitat?.cwd,
     tmp: '/tmp',
-    env: { GOCACHE: '/var/cache/go-build', ...Object.fromEntries(trusted), ...image.env },
-    services: options.services ?? [],
-    uid: options.root ? 0 : AGENT_UID,
-    timeProgram: '/usr/bin/time',
-  })
+    env: { PATH: DEFAULT_PATH, ...(certificates && CA_VARIABLES), ...env, LAB_KIT: KIT },
+    timeProgram: `${KIT}/bin/time`,
+    container: { programs: `${KIT}/bin`, user, capable },
+    routes,
+    start,
+  }
+  const sandbox = await openSandbox(transport, layout, options)
+  if (certificates) await orStop(sandbox, sandbox.writeFiles(CA_DIR, certificates))
+  return { ...sandbox, container }
 }
 
-async function attach({ api, endpoint }: Engine, container: Container): Promise<Transport> {
-  // Dockerode's own attach() sends its options as a body, which some engines pass on to the container's stdin.
-  const socket = await new Promise<Socket>((resolve, reject) => {
-    const request = {
-      path: `/containers/${container.id}/attach?`,
-      method: 'POST',
-      options: { stream: true, stdin: true, stdout: true, stderr: true },
-      file: Buffer.alloc(0),
-      hijack: true,
-      isStream: true,
-      statusCodes: {},
-    }
-    api.modem.dial(request as never, (error, stream) => (error ? reject(error) : resolve(stream as Socket)))
+/** For a step of a sandbox's start, after which nobody would stop it. */
+export async function orStop(sandbox: Sandbox, step: Promise<unknown>): Promise<void> {
+  await step.catch(async (error: unknown) => {
+    await sandbox.stop()
+    throw error
   })
-  const [stdout, stderr] = [new PassThrough(), new PassThrough()]
-  api.modem.demuxStream(socket.setNoDelay(), stdout, stderr)
-  socket.on('error', () => {}).on('end', () => socket.destroy())
-  socket.on('close', () => stdout.end())
-  return {
-    stdin: socket,
-    stdout,
-    stderr,
-    whenLost: `Its container was stopped, or the connection to the engine at ${endpoint} broke.`,
-    async close() {
-      socket.destroy()
-      // An engine that cannot be reached has lost the connection too, and with it the container's lease.
-      await within(PATIENCE_MS, removeContainer(container)).catch(() => {})
-    },
-  }
 }

@@ -67,7 +67,7 @@ export async function install(pinned: ToolPackage, host: Host, progress: (line: 
     return receipt
   }
   const starts = async (): Promise<boolean> => {
-    await using sandbox = await startLocal(host, [], join(dir, 'bin'))
+    await using sandbox = await startLocal(host, {}, join(dir, 'bin'))
     return (await failureOf(sandbox, { argv: check }, START_MINUTES)) === undefined
   }
   const mend = async (): Promise<Receipt> => {
@@ -88,7 +88,7 @@ async function runInstaller(pinned: ToolPackage, dir: string, host: Host): Promi
   const fail = (problem: string): never => {
     throw new LabError('INSTALL_FAILED', `Could not install ${pinned.name} ${pinned.version}. ${problem}`)
   }
-  await using sandbox = await startLocal(host, [], join(dir, 'bin'))
+  await using sandbox = await startLocal(host, {}, join(dir, 'bin'))
   const installer = { argv: await installCommand(pinned, dir), env: installerEnv() }
   const failure = await failureOf(sandbox, installer, INSTALL_MINUTES)
   if (failure) fail(`Check "package" in its tool.json, and the network. ${failure}`)

@@ -1,19 +1,26 @@
 import { join } from 'node:path'
+import { digest } from '../../util/digest.ts'
 import { LabError } from '../../util/errors.ts'
+import { once } from '../../util/memoize.ts'
+import { NO_SIDECARS } from '../no-sidecars.ts'
 import { oncePerKey } from '../once-per-key.ts'
-import type { Environment, Runtime, RuntimeOptions } from '../types.ts'
+import type { PreparedTool, Runtime, RuntimeOptions } from '../types.ts'
 import { install, installName, installsDir, type Receipt } from './install.ts'
 import { localObstacle } from './obstacle.ts'
 import { startLocal } from './start.ts'
 import { findToolchain } from './toolchain.ts'
+
+const NO_ENVIRONMENT = 'the scenario has its own environment, which takes a container engine such as Docker or Podman'
 
 export async function localRuntime({ cacheDir, onProgress = () => {} }: RuntimeOptions): Promise<Runtime> {
   const toolchain = await findToolchain()
   const host = { cacheDir, toolchain }
   const installing = oncePerKey<Receipt>()
   const obstacles = new Map<string, Promise<string | undefined>>()
+  const bins = new WeakMap<PreparedTool, string>()
 
-  const obstacle: Runtime['obstacle'] = (tool, programs) => {
+  const obstacle: Runtime['obstacle'] = async (tool, programs, environment) => {
+    if (environment) return NO_ENVIRONMENT
     const key = JSON.stringify([tool.name, tool.dockerfile, tool.package, programs])
     const answer = obstacles.get(key) ?? localObstacle(tool, programs, toolchain)
     obstacles.set(key, answer)
@@ -23,16 +30,27 @@ export async function localRuntime({ cacheDir, onProgress = () => {} }: RuntimeO
   return {
     name: 'local',
     obstacle,
-    async prepare(tool = { name: 'the base' }): Promise<Environment> {
+    async prepare(tool = { name: 'the base' }) {
       const reason = await obstacle(tool, [])
       if (reason) throw new LabError('TOOL_UNAVAILABLE', `Cannot run ${tool.name} here: ${reason}.`)
       const pinned = tool.package
-      if (!pinned) return { installKb: 0, start: ({ services }) => startLocal(host, services) }
+      if (!pinned) return { installKb: 0, start: (options) => startLocal(host, options) }
       const name = installName(pinned, host)
       const receipt = await installing(name, () => install(pinned, host, onProgress))
+      const bin = join(installsDir(cacheDir), name, 'bin')
+      const prepared: PreparedTool = { ...receipt, start: (options) => startLocal(host, options, bin) }
+      bins.set(prepared, bin)
+      return prepared
+    },
+    async prepareTask({ name, environment, files }) {
+      if (environment) throw new LabError('NO_ENGINE', `Cannot run ${name} here: ${NO_ENVIRONMENT}.`)
+      const startDir = once(async () => files?.dir())
       return {
-        ...receipt,
-        start: ({ services }) => startLocal(host, services, join(installsDir(cacheDir), name, 'bin')),
+        id: digest(['local', files?.key]),
+        obstacle: async () => undefined,
+        start: async ({ tool, ...options }) =>
+          startLocal(host, { ...options, start: { dir: await startDir() } }, tool && bins.get(tool)),
+        startSidecars: async () => NO_SIDECARS,
       }
     },
   }

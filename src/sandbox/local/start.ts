@@ -3,6 +3,7 @@ import { once } from 'node:events'
 import { mkdir, mkdtemp, realpath, symlink } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { delimiter, join } from 'node:path'
+import type { Layout } from '../layout.ts'
 import { OWNER } from '../owner.ts'
 import { openSandbox } from '../sandbox.ts'
 import { FOLDER_PREFIX } from '../stale-folders.ts'
@@ -10,7 +11,7 @@ import { hostProcesses } from '../supervisor/host-processes.ts'
 import { killAll } from '../supervisor/processes.ts'
 import { removeTree } from '../supervisor/remove-tree.ts'
 import { supervisorLaunch } from '../supervisor-source.ts'
-import type { Sandbox, Service } from '../types.ts'
+import type { Sandbox, SandboxOptions } from '../types.ts'
 import type { Toolchain } from './toolchain.ts'
 
 const SYSTEM_PATH = ['/usr/bin', '/bin', '/usr/sbin', '/sbin']
@@ -22,7 +23,11 @@ export interface Host {
 }
 
 /** A sandbox in a temporary folder. `toolBin` comes first on its PATH. */
-export async function startLocal(host: Host, services: readonly Service[] = [], toolBin?: string): Promise<Sandbox> {
+export async function startLocal(
+  host: Host,
+  options: SandboxOptions & Pick<Layout, 'start'> = {},
+  toolBin?: string,
+): Promise<Sandbox> {
   const root = await mkdtemp(join(await realpath(tmpdir()), FOLDER_PREFIX))
   const at = (name: string): string => join(root, name)
   await Promise.all([symlink(OWNER, at('owner')), mkdir(at('bin'))])
@@ -53,10 +58,11 @@ export async function startLocal(host: Host, services: readonly Service[] = [], 
       paths: { work: at('work'), scenario: at('scenario'), trace: at('trace'), tool: at('tool'), home: at('home') },
       tmp: at('tmp'),
       // Go would otherwise compile its standard library again for every fresh HOME.
-      env: { PATH, GOCACHE: join(host.cacheDir, 'go-build'), GOTOOLCHAIN: 'local' },
-      services,
+      env: { LANG: 'C.UTF-8', PATH, GOCACHE: join(host.cacheDir, 'go-build'), GOTOOLCHAIN: 'local' },
       timeProgram: host.toolchain.get('time'),
+      start: options.start,
     },
+    options,
   )
 }
 

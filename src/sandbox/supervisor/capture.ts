@@ -41,7 +41,7 @@ export class Edges {
 export interface Capture {
   /** The end that the command writes to. */
   fd: number
-  /** Call it once the writers are gone. */
+  /** Call it once the command has ended. What it left running may go on writing, and is not heard. */
   finish(): { base64: string; cutBytes: number }
 }
 
@@ -60,9 +60,9 @@ export function capture(fifo: string): Capture {
       try {
         edges.add(rest.subarray(0, readSync(readFd, rest)))
       } catch {
-        // EAGAIN: the pipe is empty, and held open by a process that got away.
+        // EAGAIN: the pipe is empty, and held open by a process that still runs.
       }
-      socket.destroy()
+      socket.removeAllListeners('data').resume()
       const { bytes, cutBytes } = edges.result()
       return { base64: bytes.toString('base64'), cutBytes }
     },

@@ -1,60 +1,93 @@
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { readFileSync, rmSync } from 'node:fs'
+import { rmSync } from 'node:fs'
 import { constants } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { capture } from './capture.ts'
+import { descendants, laterProcesses, resume, suspend } from './command-processes.ts'
 import { hostProcesses } from './host-processes.ts'
+import { launcher } from './launcher.ts'
 import { containerProcesses, killAll, killOnce, type Processes, signal } from './processes.ts'
 import type { ExecRequest, Setup } from './protocol.ts'
+import { readIfThere } from './read-if-there.ts'
 
 const GRACE_MS = 2000
 
-/** Runs a command to its end, or until `stop`, and then kills all that it left. `scratch` is the supervisor's own. */
-export async function exec(request: ExecRequest, setup: Setup, scratch: string, stop: AbortSignal): Promise<object> {
-  const contained = setup.uid !== undefined
-  const [outFifo, errFifo, report] = [join(scratch, 'out'), join(scratch, 'err'), join(scratch, 'time')]
-  const meter = request.measure && setup.timeProgram ? [setup.timeProgram, '-v', '-o', report] : []
-  const [program = '', ...args] = [...meter, ...launcher(setup.uid), ...request.argv]
-  const killsBefore = contained ? memoryKills() : 0
-  rmSync(report, { force: true })
-  execFileSync('mkfifo', ['-m', '666', outFifo, errFifo])
-  const [stdout, stderr] = [capture(outFifo), capture(errFifo)]
+/** Runs a sandbox's commands, one at a time, and knows what they left running. */
+export class Commands {
+  readonly #setup: Setup
+  readonly #scratch: string
+  readonly #leaders = new Set<number>()
+  readonly #all: Processes
+  #anyKept = false
 
-  const startedAt = performance.now()
-  const { cwd, env } = request
-  const child = spawn(program, args, { cwd, env, detached: true, stdio: ['ignore', stdout.fd, stderr.fd] })
-  const processes = contained ? containerProcesses() : hostProcesses(`LAB_WORK=${env.LAB_WORK}`, child.pid)
-  const exited = once(child, 'exit')
-  const running = (): boolean => child.exitCode === null && child.signalCode === null
-  await Promise.race([exited, stop.aborted || once(stop, 'abort')])
-  const stopped = running()
-  if (stopped) await terminate(processes, running, meter.length > 0 ? child.pid : undefined)
-  const wallMs = performance.now() - startedAt
-  await killAll(processes)
+  /** `scratch` is the supervisor's own. */
+  constructor(setup: Setup, scratch: string) {
+    this.#setup = setup
+    this.#scratch = scratch
+    this.#all = setup.container ? containerProcesses() : hostProcesses(`LAB_WORK=${setup.work}`, this.#leaders)
+  }
 
-  return {
-    exitCode: child.signalCode ? 128 + constants.signals[child.signalCode] : child.exitCode,
-    stdout: stdout.finish(),
-    stderr: stderr.finish(),
-    wallMs,
-    stopped,
-    outOfMemory: contained && memoryKills() > killsBefore,
-    timeReport: readIfThere(report).slice(-8192) || undefined,
+  /** Runs a command to its end, or until `stop`. */
+  async exec(request: ExecRequest, stop: AbortSignal): Promise<object> {
+    const { container, timeProgram } = this.#setup
+    const { cwd, keep } = request
+    const { words, env } = launcher(container, request)
+    const [outFifo = '', errFifo = '', report = ''] = ['out', 'err', 'time'].map((name) => join(this.#scratch, name))
+    const meter = request.measure && timeProgram ? [timeProgram, '-v', '-o', report] : []
+    const [program = '', ...args] = [...meter, ...words, ...request.argv]
+    const killsBefore = container ? memoryKills() : 0
+    rmSync(report, { force: true })
+    execFileSync(join(container?.programs ?? '', 'mkfifo'), ['-m', '666', outFifo, errFifo])
+    const [stdout, stderr] = [capture(outFifo), capture(errFifo)]
+    if (this.#anyKept) resume(this.#all)
+    const own = this.#anyKept ? laterProcesses(this.#all) : this.#all
+    this.#anyKept ||= keep
+
+    const startedAt = performance.now()
+    const child = spawn(program, args, { cwd, env, detached: true, stdio: ['ignore', stdout.fd, stderr.fd] })
+    const leader = child.pid
+    if (leader === undefined) throw (await once(child, 'error'))[0]
+    const exited = once(child, 'exit')
+    this.#leaders.add(leader)
+    const running = (): boolean => child.exitCode === null && child.signalCode === null
+    await Promise.race([exited, stop.aborted || once(stop, 'abort')])
+    const stopped = running()
+    const doomed = keep ? descendants(leader, this.#all) : own
+    if (stopped) await terminate(doomed, running, meter.length > 0 ? leader : undefined)
+    const wallMs = performance.now() - startedAt
+    if (stopped || !keep) await killAll(doomed)
+    // The number of a group that has emptied may be given to somebody else's.
+    if (!keep || !hasMembers(leader)) this.#leaders.delete(leader)
+
+    return {
+      exitCode: child.signalCode ? 128 + constants.signals[child.signalCode] : child.exitCode,
+      stdout: stdout.finish(),
+      stderr: stderr.finish(),
+      wallMs,
+      stopped,
+      outOfMemory: container !== undefined && memoryKills() > killsBefore,
+      timeReport: readIfThere(report).slice(-8192) || undefined,
+    }
+  }
+
+  /** So that a tree holds still while it is copied. The next command resumes them. */
+  suspendKept(): void {
+    if (this.#anyKept) suspend(this.#all)
+  }
+
+  async killKept(): Promise<void> {
+    if (this.#anyKept) await killAll(this.#all)
   }
 }
 
-/**
- * The shell closes the report that GNU time leaks, and turns a missing program into status 127. In a container the
- * command also loses every privilege, and yields to the supervisor when CPU or memory runs short.
- */
-function launcher(uid: number | undefined): string[] {
-  if (uid === undefined) return ['/bin/sh', '-c', 'exec "$@" 3>&-', 'sh']
-  const user = [`--reuid=${uid}`, `--regid=${uid}`, '--clear-groups']
-  const noCapabilities = ['--inh-caps=-all', '--ambient-caps=-all', '--bounding-set=-all']
-  const script = 'echo 1000 2>/dev/null >/proc/self/oom_score_adj; exec /usr/bin/nice -n 10 "$@" 3>&-'
-  return ['/usr/bin/setpriv', ...user, ...noCapabilities, '/bin/sh', '-c', script, 'sh']
+function hasMembers(group: number): boolean {
+  try {
+    return process.kill(-group, 0)
+  } catch {
+    return false
+  }
 }
 
 /** GNU time is spared, so that a stopped command is measured too. */
@@ -65,14 +98,6 @@ async function terminate(processes: Processes, running: () => boolean, meter: nu
   for (let round = 1; running(); round++) {
     killOnce(processes, round < 50 ? meter : undefined)
     await setTimeout(Math.min(10 * round, 200))
-  }
-}
-
-function readIfThere(path: string): string {
-  try {
-    return readFileSync(path, 'utf8')
-  } catch {
-    return ''
   }
 }
 

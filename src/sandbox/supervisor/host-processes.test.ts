@@ -19,5 +19,5 @@ it.skipIf(!existsSync('/bin/ps'))("finds a command's processes with ps, as on a 
     sleeping({ MARK: mark }),
     sleeping({ MARK: `${mark}-other` }),
   ])
-  expect(new Set(hostProcesses(`MARK=${mark}`, leader, psTable).list())).toEqual(new Set([leader, marked]))
+  expect(new Set(hostProcesses(`MARK=${mark}`, new Set([leader]), psTable).list())).toEqual(new Set([leader, marked]))
 })

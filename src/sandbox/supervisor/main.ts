@@ -1,65 +1,70 @@
 import { dirname } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import type { Channel } from './channel.ts'
-import { exec } from './exec.ts'
 import { Link } from './link.ts'
-import { HEARTBEAT_MS, type Request, type Setup, TREE_LIMITS } from './protocol.ts'
+import { HEARTBEAT_MS, type Request } from './protocol.ts'
 import { message, Reader } from './reader.ts'
-import { receiveTree } from './receive-tree.ts'
-import { relay } from './relay.ts'
+import { dial, openPorts, relay, splice } from './relay.ts'
 import { removeTree } from './remove-tree.ts'
-import { sendTree } from './send-tree.ts'
-import { TreeWriter } from './tree-writer.ts'
+import { Workspace } from './workspace.ts'
 
 /** A harness on another machine can vanish without its connection closing. */
 const LEASE_MS = 10 * 60_000
 
 /** Serves the harness on stdio for as long as it is there. On the host, `scratch` is inside the sandbox's folder. */
-export async function supervise(scratch: string, place: 'container' | 'host'): Promise<never> {
+export async function supervise(scratch: string, where: 'container' | 'host'): Promise<never> {
   // An agent that clears up with `pkill node` should not hit it.
   process.title = 'agent-lab'
-  let setup: Setup = { ports: [], folders: [] }
+  let workspace: Workspace | undefined
   let command: Promise<unknown> = Promise.resolve()
   let silentBeats = 0
 
   async function answer(channel: Channel, request: Request): Promise<unknown> {
-    silentBeats = 0
+    if (request.op === 'ping') return null
+    if (request.op === 'ports') return openPorts()
+    if (request.op === 'listen') return Promise.all(request.listeners.map((listener) => relay(link, listener)))
     if (request.op === 'setup') {
-      setup = request
-      await Promise.all(setup.folders.map((dir) => new TreeWriter(dir, setup.uid).folder('')))
-      return Promise.all(setup.ports.map((port, index) => relay(link, index, port)))
+      workspace = new Workspace(request, scratch)
+      return workspace.open()
     }
+    if (!workspace) throw new Error('it has not been set up')
     if (request.op === 'exec') {
       const stop = new AbortController()
       for (const event of ['end', 'close']) channel.resume().once(event, () => stop.abort())
-      const folder = new TreeWriter(request.cwd, setup.uid).folder('')
-      command = folder.then(() => exec(request, setup, scratch, stop.signal))
+      command = workspace.exec(request, stop.signal)
       return command
     }
-    if (request.op === 'put') await receiveTree(new Reader(channel), new TreeWriter(request.dir, setup.uid))
-    if (request.op === 'get') await pipeline(sendTree(request.dir, TREE_LIMITS), channel, { end: false })
+    if (request.op === 'put') await workspace.put(request.dir, new Reader(channel))
+    if (request.op === 'remove') await workspace.remove(request.dir, request.paths)
+    if (request.op === 'mark') await workspace.mark(request.baked)
+    if (request.op === 'get') await pipeline(workspace.get(request.dir), channel, { end: false })
+    if (request.op === 'changes') await pipeline(await workspace.changes(), channel, { end: false })
     return null
+  }
+
+  async function serve(channel: Channel, request: Request): Promise<void> {
+    silentBeats = 0
+    if (request.op === 'dial') splice(await dial(request.port), channel)
+    else channel.end(message(await answer(channel, request)))
   }
 
   const link: Link = new Link({
     input: process.stdin,
     output: process.stdout,
     side: 'supervisor',
-    onChannel(channel, request) {
-      answer(channel, request as Request).then(
-        (reply) => channel.end(message(reply)),
-        (error: Error) => channel.destroy(error),
-      )
-    },
+    onChannel: (channel, request) => serve(channel, request as Request).catch((error: Error) => channel.destroy(error)),
   })
   const leave = (): void => link.close(new Error('the harness is gone'))
-  for (const name of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(name, leave)
+  // In a container only a command that runs as root sends these. SIGUSR1 would open Node's debugger to it.
+  const onSignal = where === 'host' ? leave : (): void => {}
+  for (const name of ['SIGTERM', 'SIGINT', 'SIGHUP', 'SIGQUIT', 'SIGUSR1', 'SIGUSR2']) process.on(name, onSignal)
   setInterval(() => ++silentBeats * HEARTBEAT_MS > LEASE_MS && leave(), HEARTBEAT_MS)
 
   await link.closed
   // A container's processes and files go with it.
-  if (place === 'host') {
+  if (where === 'host') {
     await command.catch(() => {})
+    await workspace?.commands.killKept()
     await removeTree(dirname(scratch))
   }
   process.exit(0)

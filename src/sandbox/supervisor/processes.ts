@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs'
 import { setTimeout } from 'node:timers/promises'
 
-/** Everything that a command started. */
+/** Some or all of what the commands of a sandbox started. */
 export interface Processes {
   list(): number[]
   /** Suspends as many as one system call can, so that none forks between `list` and a kill. */
@@ -20,7 +20,7 @@ export function allPids(): number[] {
   return readdirSync('/proc').map(Number).filter(Number.isInteger)
 }
 
-/** In a container, every process but the supervisor and the shell above it is the command's. */
+/** In a container, every process but the supervisor and the shell above it is a command's. */
 export function containerProcesses(): Processes {
   if (process.ppid !== 1) throw new Error("the supervisor is not its container's main program")
   return {

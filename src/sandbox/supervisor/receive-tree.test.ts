@@ -73,7 +73,10 @@ it.each([
 ])('keeps to %o, and refuses a sender that does not', async (lowered, kept, reason) => {
   const limits = { ...TREE_LIMITS, ...lowered }
   const [source, copy] = [await tempTree({ a: 'a', b: 'b'.repeat(2 ** 20 + 1), c: 'c' }), await tempTree()]
-  expect(await receive(sendTree(source, limits), copy, limits)).toMatchObject({ kb: 1025, omitted: [{ reason }] })
+  expect(await receive(sendTree(source, limits), copy, limits)).toMatchObject({
+    bytes: 2 ** 20 + 3,
+    omitted: [{ reason }],
+  })
   expect(readdirSync(copy)).toEqual(kept)
   await expect(receive(sendTree(source), copy, limits)).rejects.toThrow('past its limits')
 })

@@ -1,30 +1,33 @@
-import { lchown, lstat, mkdir, open, rm, symlink, writeFile } from 'node:fs/promises'
+import { chmod, lchown, lstat, mkdir, open, rm, symlink, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import type { Account } from './account.ts'
 
 const LATEST_MS = Date.UTC(2200, 0)
 
 /** Makes entries below a root, in place of whatever is there, and never through a link. */
 export class TreeWriter {
   readonly #root: string
-  readonly #uid: number | undefined
+  readonly #owner: Account | undefined
   /** Paths that were seen to be real folders. */
   readonly #folders = new Set<string>()
 
-  constructor(root: string, uid?: number) {
+  constructor(root: string, owner?: Account) {
     this.#root = root
-    this.#uid = uid
+    this.#owner = owner
   }
 
-  async folder(path: string, mode = 0o755): Promise<void> {
-    if (this.#folders.has(path)) return
+  /** Without a mode, a folder that is there keeps its own. */
+  async folder(path: string, mode?: number): Promise<void> {
+    if (this.#folders.has(path) && mode === undefined) return
     if (path !== '') await this.folder(parentOf(path))
     const target = join(this.#root, path)
     const found = await lstat(target).catch(() => undefined)
     if (!found?.isDirectory()) {
       if (found) await rm(target)
-      await mkdir(target, (mode & 0o777) | 0o700)
+      await mkdir(target, { recursive: true, mode: 0o755 })
       await this.#own(target)
     }
+    if (mode !== undefined) await chmod(target, (mode & 0o777) | 0o700)
     this.#folders.add(path)
   }
 
@@ -34,15 +37,26 @@ export class TreeWriter {
   }
 
   async file(entry: { path: string; mode: number; mtimeMs: number }, bytes: AsyncIterable<Buffer>): Promise<void> {
-    const handle = await this.#create(entry.path, (target) => open(target, 'wx', (entry.mode & 0o777) | 0o600))
+    const handle = await this.#create(entry.path, (target) => open(target, 'wx', 0o600))
     try {
       await writeFile(handle, bytes)
       const modified = Math.min(Math.max(entry.mtimeMs, 0), LATEST_MS) / 1000
-      await handle.utimes(modified, modified)
-      if (this.#uid !== undefined) await handle.chown(this.#uid, this.#uid)
+      await Promise.all([
+        handle.utimes(modified, modified),
+        handle.chmod((entry.mode & 0o777) | 0o600),
+        this.#owner && handle.chown(this.#owner.uid, this.#owner.gid),
+      ])
     } finally {
       await handle.close()
     }
+  }
+
+  async remove(path: string): Promise<void> {
+    for (let parent = parentOf(path); parent !== ''; parent = parentOf(parent)) {
+      if (!(await lstat(join(this.#root, parent)).catch(() => undefined))?.isDirectory()) return
+    }
+    this.#folders.clear()
+    await rm(join(this.#root, path), { recursive: true, force: true })
   }
 
   async #create<T>(path: string, make: (target: string) => Promise<T>): Promise<T> {
@@ -60,7 +74,7 @@ export class TreeWriter {
   }
 
   async #own(target: string): Promise<void> {
-    if (this.#uid !== undefined) await lchown(target, this.#uid, this.#uid)
+    if (this.#owner) await lchown(target, this.#owner.uid, this.#owner.gid)
   }
 }
 

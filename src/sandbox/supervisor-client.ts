@@ -1,10 +1,10 @@
-import type { Readable, Writable } from 'node:stream'
+import type { Duplex, Readable, Writable } from 'node:stream'
 import { codeOf, LabError, messageOf } from '../util/errors.ts'
+import { parseReply, portsReply } from './replies.ts'
 import type { Channel } from './supervisor/channel.ts'
 import { Link } from './supervisor/link.ts'
 import { HEARTBEAT_MS, ProtocolError, type Request } from './supervisor/protocol.ts'
 import { Reader } from './supervisor/reader.ts'
-import type { Service } from './types.ts'
 
 const PATIENCE_MS = 90_000
 
@@ -19,15 +19,23 @@ export interface Transport {
   close(): Promise<void>
 }
 
+/** A port in the sandbox, and what takes its connections in the harness. */
+export interface Inlet {
+  address: string
+  port: number
+  accept(connection: Duplex): void
+}
+
 /** The harness's side of the talk with one supervisor. */
-export class Session {
+export class SupervisorClient {
   readonly #transport: Transport
   readonly #link: Link
+  readonly #inlets: Inlet[] = []
   #queue: Promise<unknown> = Promise.resolve()
   #stderr = ''
   #closing: Promise<void> | undefined
 
-  constructor(transport: Transport, services: readonly Service[]) {
+  constructor(transport: Transport) {
     this.#transport = transport
     transport.stderr.on('data', (chunk: Buffer) => {
       this.#stderr = `${this.#stderr}${chunk}`.slice(-2000)
@@ -36,10 +44,10 @@ export class Session {
       input: transport.stdout,
       output: transport.stdin,
       side: 'harness',
-      onChannel(channel, index) {
-        const service = typeof index === 'number' ? services[index] : undefined
-        if (!service) throw new ProtocolError('a connection names no service')
-        service.accept(channel)
+      onChannel: (channel, index) => {
+        const inlet = typeof index === 'number' ? this.#inlets[index] : undefined
+        if (!inlet) throw new ProtocolError('a connection names no service')
+        inlet.accept(channel)
       },
     })
     this.#watch()
@@ -50,6 +58,26 @@ export class Session {
     const result = this.#queue.then(() => this.#call(request, talk))
     this.#queue = result.catch(() => {})
     return result
+  }
+
+  /** A request that is answered by one message. */
+  ask(request: Request): Promise<unknown> {
+    return this.request(request, (_, reader) => reader.message())
+  }
+
+  /** Resolves with the port of each, or with 0 for one that was taken. */
+  async listen(inlets: readonly Inlet[]): Promise<number[]> {
+    const listeners = inlets.map((inlet) => ({
+      service: this.#inlets.push(inlet) - 1,
+      address: inlet.address,
+      port: inlet.port,
+    }))
+    return parseReply(portsReply, await this.ask({ op: 'listen', listeners }))
+  }
+
+  /** A connection to a port on the sandbox's loopback. */
+  dial(port: number): Duplex {
+    return this.#link.open({ op: 'dial', port })
   }
 
   close(): Promise<void> {

@@ -1,0 +1,94 @@
+import { posix } from 'node:path'
+import { digest } from '../../util/digest.ts'
+import { LabError } from '../../util/errors.ts'
+import { once } from '../../util/memoize.ts'
+import { NO_SIDECARS } from '../no-sidecars.ts'
+import type { PreparedTask, PreparedTool, RuntimeOptions, Sandbox, TaskEnvironment, TaskSpec } from '../types.ts'
+import { ensureKit, KIT } from './agent/kit.ts'
+import type { AgentVolume } from './agent/volume.ts'
+import { askImage } from './ask-image.ts'
+import { bake } from './bake.ts'
+import type { Engine } from './engine.ts'
+import type { Image } from './images.ts'
+import { sourceImage } from './source-image.ts'
+import { BASE_ENV, type Habitat, orStop, startContainer } from './start.ts'
+
+/** How long a start waits for an entrypoint that neither ends nor hands over to its arguments. */
+const ENTRYPOINT_SECONDS = 5
+const HAND_OVER = `${KIT}/bin/sh -c '{ echo >&4; } 2>/dev/null; exec sleep 2147483647'`
+const START_ENTRYPOINT = `read -t ${ENTRYPOINT_SECONDS} < <(exec "$@" ${HAND_OVER} 4>&1 >/dev/null 2>&1 </dev/null)`
+
+/** What a tool brings to a container. */
+export interface ToolParts {
+  /** Its own, if it has a Dockerfile. */
+  image?: Image
+  volumes: AgentVolume[]
+  /** Why it does not start in a sandbox that has its volumes, or nothing. */
+  probe?(sandbox: Sandbox): Promise<string>
+}
+
+export async function prepareTask(
+  engine: Engine,
+  spec: TaskSpec,
+  partsOf: (tool: PreparedTool) => ToolParts | undefined,
+  options: RuntimeOptions,
+): Promise<PreparedTask> {
+  const { name, environment } = spec
+  const files = spec.files && { key: spec.files.key, dir: once(spec.files.dir) }
+  const { cacheDir } = options
+  const [source, kit] = await Promise.all([
+    sourceImage(engine, name, environment ?? {}, options),
+    ensureKit(engine, options),
+  ])
+  const habitat = environment && habitatOf(environment, source)
+  const [baked, startSidecars] = await Promise.all([
+    bake(engine, { ...spec, files }, { image: source, volumes: [kit], habitat }, options),
+    environment?.services &&
+      import('./sidecars/sidecars.ts').then((module) => module.prepareSidecars(engine, spec, kit, options)),
+  ])
+  const image = baked ?? source
+
+  return {
+    id: digest([image.id, habitat?.work, files?.key]),
+    async obstacle(tool) {
+      const { volumes = [], probe } = partsOf(tool) ?? {}
+      if (!habitat || !probe) return undefined
+      const question = [volumes, habitat.user, habitat.env]
+      return (await askImage(engine, { image, volumes, habitat }, question, probe, cacheDir)) || undefined
+    },
+    async start({ tool, sidecars, ...sandboxOptions }) {
+      const { image: own, volumes = [kit] } = (tool && partsOf(tool)) ?? {}
+      if (own && habitat) throw new LabError('TOOL_UNAVAILABLE', `${own.tag} cannot join the environment of ${name}.`)
+      // Root without capabilities could not write the files in the image, which are another user's.
+      const unbaked = own ?? (!baked || (!habitat && sandboxOptions.root) ? source : undefined)
+      const start = unbaked ? { dir: await files?.dir() } : 'baked'
+      const plan = { image: unbaked ?? image, volumes, habitat, routes: sidecars?.routes, start } as const
+      const sandbox = await startContainer(engine, plan, sandboxOptions, cacheDir)
+      if (habitat && source.entrypoint.length > 0) await orStop(sandbox, startEntrypoint(sandbox, source))
+      return sandbox
+    },
+    startSidecars: startSidecars ?? (async () => NO_SIDECARS),
+  }
+}
+
+function habitatOf(environment: TaskEnvironment, image: Image): Habitat {
+  const { workdir = '/work', user = image.user, resources } = environment
+  const onBase = !environment.image && !environment.dockerfile
+  const habitat = { user, resources, env: { ...(onBase && BASE_ENV), ...image.env, ...environment.env } }
+  const work = posix.resolve(image.workdir, workdir)
+  if (work !== '/') return { ...habitat, work }
+  // The whole file system cannot be a work tree.
+  if (!posix.isAbsolute(workdir)) return { ...habitat, work: '/work', cwd: '/' }
+  throw new LabError('BAD_SCENARIO', 'The workdir of an environment cannot be /. Choose a folder, such as /app.')
+}
+
+/** As `docker run IMAGE sleep infinity` would: it may start servers, and is then given a command that never ends. */
+function startEntrypoint(sandbox: Sandbox, { entrypoint, user, workdir, env }: Image): Promise<unknown> {
+  return sandbox.exec({
+    argv: [`${KIT}/bin/bash`, '-pc', START_ENTRYPOINT, 'entrypoint', ...entrypoint],
+    env: env.HOME ? { HOME: env.HOME } : {},
+    cwd: `/${workdir.slice(1)}`,
+    user,
+    keep: true,
+  })
+}

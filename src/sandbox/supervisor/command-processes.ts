@@ -1,0 +1,38 @@
+import { family, processTable } from './host-processes.ts'
+import { type Processes, signal } from './processes.ts'
+
+/** Call it before a command starts. It gives what the command will have started, apart from what was kept earlier. */
+export function laterProcesses(all: Processes): Processes {
+  const kept = new Set(all.list())
+  if (kept.size === 0) return all
+  const groups = new Set(processTable().flatMap((row) => (kept.has(row.pid) ? row.groups : [])))
+  return {
+    list() {
+      const pids = all.list()
+      const spared = family(processTable(), (row) => kept.has(row.pid) || row.groups.some((id) => groups.has(id)))
+      return pids.filter((pid) => !spared.has(pid))
+    },
+    freeze() {},
+  }
+}
+
+/** A process and its descendants, also once their parent has died. What had lost its parent before is a daemon. */
+export function descendants(leader: number, all: Processes): Processes {
+  let known = new Set([leader])
+  return {
+    list() {
+      known = family(processTable(), (row) => known.has(row.pid))
+      return [...known]
+    },
+    freeze: all.freeze,
+  }
+}
+
+export function suspend(all: Processes): void {
+  all.freeze()
+  for (const pid of all.list()) signal(pid, 'SIGSTOP')
+}
+
+export function resume(all: Processes): void {
+  for (const pid of all.list()) signal(pid, 'SIGCONT')
+}

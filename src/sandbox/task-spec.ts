@@ -1,0 +1,72 @@
+export interface Resources {
+  memoryMb?: number
+  cpus?: number
+  processes?: number
+}
+
+/** An image by name, or a Dockerfile to build one from. */
+export interface ImageSource {
+  /** Pulled with the user's registry logins when the engine lacks it. */
+  image?: string
+  /** An absolute path. */
+  dockerfile?: string
+  /** The build's context. The Dockerfile's folder by default. */
+  context?: string
+  buildArgs?: Readonly<Record<string, string>>
+}
+
+/** A server in a container of its own, such as a database. */
+export interface SidecarSpec extends ImageSource {
+  /** It is ready once these accept connections. Any other TCP port that is open by then can be reached too. */
+  ports?: readonly number[]
+  /** Host names beside its own. */
+  aliases?: readonly string[]
+  env?: Readonly<Record<string, string>>
+  entrypoint?: readonly string[]
+  command?: readonly string[]
+  user?: string
+  /** The services that have to be ready before it starts. */
+  after?: readonly string[]
+  /** What else has to hold before it is ready. */
+  ready?: {
+    /** Its output has had a match this many `times`, once by default. */
+    log?: string | RegExp
+    times?: number
+    /** This shell command succeeds in its container. */
+    command?: string
+    /** This path answers with a success on its first port. */
+    http?: string
+    /** The image's own HEALTHCHECK passes. */
+    healthcheck?: boolean
+    /** 60 by default. */
+    timeoutSeconds?: number
+  }
+}
+
+/** Where a task runs. With neither `image` nor `dockerfile` that is the base. */
+export interface TaskEnvironment extends ImageSource {
+  /** A bash script. It runs once, in the work folder, as `user` and with a network, and all that it leaves is kept. */
+  setup?: string
+  /** For the build and for `setup`, each. An hour by default. */
+  buildTimeoutSeconds?: number
+  /** `/work` by default. A relative path starts at the image's own WORKDIR. */
+  workdir?: string
+  /** A name or a uid, with an optional `:group`. The image's by default. */
+  user?: string
+  /** Added to the image's variables. */
+  env?: Readonly<Record<string, string>>
+  resources?: Resources
+  services?: Readonly<Record<string, SidecarSpec>>
+}
+
+export interface TaskSpec {
+  /** For messages. */
+  name: string
+  /** Without one, the task runs on the base as a user without capabilities, or on this machine. */
+  environment?: TaskEnvironment
+  /**
+   * Laid over what the image has in the work folder. `key` changes with their content. `dir` is called only when they
+   * are needed, and its folder has to stay for as long as the task is used.
+   */
+  files?: { key: string; dir: () => Promise<string> }
+}
