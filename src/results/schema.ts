@@ -104,6 +104,8 @@ export const findingsSchema = z.object({
   /** Results that share these differ only in their MCP servers. */
   mcp_pair: z.object({ agent: z.string(), question: z.string() }).optional(),
   ungraded: z.boolean().optional(),
+  /** A benchmark's own scores, by name. */
+  rewards: z.record(z.string(), z.number()).optional(),
 })
 
 const outcomeSchema = traceMetricsSchema.extend(findingsSchema.shape).extend({
@@ -145,6 +147,8 @@ export const caseSchema = z.object({
   tool: z.string(),
   scenario: z.string(),
   suite: z.string().optional(),
+  /** The benchmark that the scenario is a task of. */
+  task_set: z.object({ name: z.string(), format: z.string(), revision: z.string() }).optional(),
   tags: z.array(z.string()),
   trial: z.int().positive(),
   /** How many trials the sweep has, over all its shards. */

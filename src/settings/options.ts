@@ -8,6 +8,14 @@ export interface LabOptions {
   cache?: string
   /** Run the scenarios in `scenarios/<suite>/`, and keep their results apart. */
   suite?: string
+  /** A benchmark's folder, file or `URL#revision`, whose tasks run in place of the scenarios. */
+  tasks?: string
+  /** Run only this many of the tasks or scenarios: the same ones for the same `sampleSeed`. */
+  sample?: number
+  /** Default: 0. */
+  sampleSeed?: number
+  /** A template for the names of a benchmark's images, such as `my.registry/swe/{id}`. */
+  taskImage?: string
   /** Exact names. Default: every agent; controls run only when named. */
   tools?: string[]
   /** Exact names, of the project's scenarios or the shipped ones. Default: all of the project's. */

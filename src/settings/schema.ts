@@ -81,6 +81,10 @@ export const settingsSchema = z.object({
   data: text.default('.lab').describe('where results go'),
   cache: text.optional().describe('where the local runtime installs agents'),
   suite: text.optional().describe('the scenarios in scenarios/<suite>/, with results kept apart'),
+  tasks: text.optional().describe("a benchmark's folder, file or git URL#revision, in place of the scenarios"),
+  sample: whole.optional().describe('run only this many tasks, the same ones each time'),
+  sampleSeed: fromText(decimal, z.int('a whole number')).default(0).describe('chooses another sample'),
+  taskImage: text.optional().describe("a template for the names of a benchmark's images, such as my.registry/{id}"),
   tools: list.optional().describe('comma-separated names of tools'),
   scenarios: list.optional().describe('comma-separated names of scenarios'),
   provider: oneOf(...PROVIDER_NAMES)

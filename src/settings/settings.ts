@@ -10,6 +10,7 @@ import { decodeText } from '../util/text.ts'
 import type { LabOptions } from './options.ts'
 import { endOfModel } from './providers.ts'
 import { settingsSchema } from './schema.ts'
+import { parseTaskSource, setNameOf, type TaskSource } from './task-source.ts'
 import { resolveUpstream, type Upstream, type UpstreamChoice, upstreamWarnings } from './upstream.ts'
 
 /** Zen's, which has ended. It stays so that a run names what to change, and never spends on a model that nobody chose. */
@@ -17,13 +18,19 @@ const DEFAULT_MODEL = 'deepseek-v4-flash-free'
 
 const NO_UPSTREAM = 'LAB_PROTOCOL is set, but neither LAB_UPSTREAM nor LAB_PROVIDER is, so the scripted model plays.'
 
+/** A benchmark's tasks are long, so only a loop without end should reach this. */
+const TASK_MAX_TURNS = 1000
+
 type Parsed = z.output<typeof settingsSchema>
 type Variables = Readonly<Record<string, string | undefined>>
 
 export type ModelSetting = ({ kind: 'upstream' } & Upstream) | { kind: 'scripted' } | { kind: 'recorded'; dir: string }
 
 /** Plain data, with absolute paths. */
-export interface Settings extends Omit<Parsed, 'root' | 'cache' | 'model' | 'replay' | keyof UpstreamChoice> {
+export interface Settings extends Omit<Parsed, 'root' | 'cache' | 'model' | 'replay' | 'tasks' | keyof UpstreamChoice> {
+  tasks?: TaskSource
+  /** The settings that the user set, as against those left at their defaults. */
+  given: (keyof Parsed)[]
   root: string
   cache: string
   model: string
@@ -65,8 +72,12 @@ export function loadSettings({ cwd, options = {}, env = process.env, flags = {} 
       ? { kind: 'upstream', ...live }
       : { kind: 'scripted' }
   const keys = [apiKey, live?.apiKey, variable('OPENCODE_API_KEY'), ...keysIn(upstream, extraHeaders)]
+  const tasks = parsed.tasks === undefined ? undefined : parseTaskSource(parsed.tasks, cwd)
   return {
     ...parsed,
+    tasks,
+    suite: parsed.suite ?? (tasks && setNameOf(tasks)),
+    maxTurns: tasks && !parsed.given.includes('maxTurns') ? TASK_MAX_TURNS : parsed.maxTurns,
     root: resolve(cwd, parsed.root ?? '.'),
     data: resolve(cwd, parsed.data),
     cache: resolve(cwd, parsed.cache ?? join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'agent-lab')),
@@ -122,7 +133,7 @@ function parse(
   options: LabOptions,
   variable: (name: string) => string | undefined,
   flags: NonNullable<SettingsInput['flags']>,
-): Parsed {
+): Parsed & Pick<Settings, 'given'> {
   const keys = Object.keys(settingsSchema.shape) as (keyof Parsed)[]
   const unknown = Object.keys(options).find((key) => !Object.hasOwn(settingsSchema.shape, key))
   if (unknown) throw new LabError('BAD_SETTING', `There is no option "${unknown}". ${suggest(unknown, keys)}`)
@@ -136,7 +147,7 @@ function parse(
     return layers.find(({ value }) => value !== undefined) ?? []
   })
   const result = settingsSchema.safeParse(Object.fromEntries(given.map(({ key, value }) => [key, value])))
-  if (result.success) return result.data
+  if (result.success) return { ...result.data, given: given.map(({ key }) => key) }
   const lines = given.flatMap(({ key, name, value }) => {
     const issue = result.error.issues.find(({ path }) => path[0] === key)
     if (!issue) return []

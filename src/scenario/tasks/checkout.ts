@@ -1,0 +1,29 @@
+import { existsSync } from 'node:fs'
+import { mkdir, rename, rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import { withLock } from '../../sandbox/lock.ts'
+import { git } from '../git/git.ts'
+import { findSource } from '../git/source.ts'
+
+/** A folder in the cache with a revision's files, and the commit that the revision stands for. */
+export async function checkOutTasks(
+  url: string,
+  revision: string,
+  cacheDir: string,
+): Promise<{ dir: string; commit: string }> {
+  const { gitDir, commit } = await findSource(url, revision, cacheDir)
+  const name = `tasks-${commit}`
+  const dir = join(cacheDir, 'repos', name)
+  await withLock({ cacheDir, name, onWait() {} }, async () => {
+    if (existsSync(dir)) return
+    const draft = `${dir}.draft`
+    await rm(draft, { recursive: true, force: true })
+    await mkdir(join(draft, 'files'), { recursive: true })
+    // `git archive` would leave out what the repository marks with export-ignore.
+    await git(draft, ['clone', '--quiet', '--bare', '--shared', '--template=', '--', gitDir, 'git'], { asUser: true })
+    await git(draft, ['--git-dir=git', '--work-tree=files', 'read-tree', '-u', '--reset', commit])
+    await rename(join(draft, 'files'), dir)
+    await rm(draft, { recursive: true })
+  })
+  return { dir, commit }
+}
