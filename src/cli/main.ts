@@ -14,6 +14,7 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   scenario: () => import('./scenario.ts'),
   report: () => import('./report.ts'),
   show: () => import('./show.ts'),
+  unpack: () => import('./unpack.ts'),
   baseline: () => import('./baseline.ts'),
   compare: () => import('./compare.ts'),
   export: () => import('./export.ts'),

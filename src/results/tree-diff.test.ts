@@ -3,8 +3,9 @@ import { chmodSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { tempTree } from '../scenario/testing/temp-tree.ts'
-import { diffTrees } from './tree-diff.ts'
+import { diffTrees as diffWork } from './tree-diff.ts'
 
+const diffTrees = (start, dir) => diffWork(start, { dir, removed: [], cut: [] })
 const lines = (count, word) => Array.from({ length: count }, (_, at) => `${word} ${at}\n`).join('')
 
 describe('the diff of a work tree', () => {
@@ -53,6 +54,29 @@ describe('the diff of a work tree', () => {
       expect.stringContaining('over 2000 lines differ'),
       expect.stringContaining('too large to show, 600000 bytes'),
       expect.stringContaining('Cut: 1 more changed files'),
+      '# added c3',
     ])
+  })
+
+  it('sums up a change in text that is not UTF-8', async () => {
+    const [start, work] = await Promise.all(
+      ['è', 'é'].map((e) => tempTree({ menu: Buffer.from(`caf${e}\n`, 'latin1') })),
+    )
+    expect(await diffTrees(start, work)).toMatch(
+      /^diff --git a\/menu b\/menu\n# text that is not UTF-8, 5 bytes.* -> text/,
+    )
+  })
+
+  it('shows an edit before all that was added, and names every file that does not fit', async () => {
+    const added = Array.from({ length: 40 }, (_, at) => `node_modules/p${at}/index.js`)
+    const start = await tempTree({ 'z/deep/er/fix.js': 'bug\n', '.git/HEAD': 'a', '.git/config': 'same' })
+    const work = await tempTree({
+      ...Object.fromEntries(added.map((path) => [path, 'x'.repeat(300_000)])),
+      ...{ 'z/deep/er/fix.js': 'fixed\n', '.git/HEAD': 'b', '.git/config': 'same' },
+    })
+    const patch = await diffTrees(start, work)
+    expect(patch).toMatch(/^diff --git a\/z\/deep\/er\/fix.js.*\n-bug\n\+fixed\n/s)
+    const named = [...patch.matchAll(/^(?:diff --git a\/|# (?:added|changed) )(\S+)/gm)].map(([, path]) => path)
+    expect(named.sort()).toEqual(['.git/HEAD', ...added, 'z/deep/er/fix.js'].sort())
   })
 })

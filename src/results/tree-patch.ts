@@ -13,6 +13,8 @@ export interface Change {
   path: string
   before?: Side
   after?: Side
+  /** Only its name is given. */
+  named?: boolean
 }
 
 export const MAX_DIFF_CHARS = 1_000_000
@@ -20,15 +22,14 @@ const MAX_EDITED_LINES = 2000
 
 export async function renderChanges(changes: readonly Change[]): Promise<string> {
   let patch = ''
-  let omitted = 0
+  const names: string[] = []
   for (const change of changes) {
-    const text = patch.length < MAX_DIFF_CHARS - 1000 ? await renderChange(change) : undefined
+    const text = !change.named && patch.length < MAX_DIFF_CHARS - 1000 ? await renderChange(change) : undefined
     if (text !== undefined && patch.length + text.length <= MAX_DIFF_CHARS) patch += text
-    else omitted++
+    else names.push(`# ${change.before ? (change.after ? 'changed' : 'removed') : 'added'} ${quoted(change.path)}\n`)
   }
-  return omitted > 0
-    ? `${patch}# Cut: ${omitted} more changed files did not fit in ${MAX_DIFF_CHARS} characters.\n`
-    : patch
+  if (names.length === 0) return patch
+  return `${patch}# Cut: ${names.length} more changed files are only named. They are git's own, or did not fit.\n${names.join('')}`
 }
 
 async function renderChange({ path, before, after }: Change): Promise<string> {

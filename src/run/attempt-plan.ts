@@ -5,7 +5,7 @@ import type { Grader } from '../scenario/scenario.ts'
 import type { Settings } from '../settings/settings.ts'
 import type { Tool } from '../tool/tool.ts'
 import type { End } from './fault-table.ts'
-import type { Verdict } from './grade.ts'
+import type { Verdict } from './grading/grade.ts'
 import type { Replay } from './replay.ts'
 import type { AgentRun, Runner } from './runner/types.ts'
 import type { Workspace } from './workspace.ts'
@@ -43,7 +43,7 @@ export interface Facts {
   analysis?: Analysis
   answer?: string
   diskBeforeKb?: number
-  /** What broke while the attempt was metered or stored. */
+  /** What broke while the attempt was metered, stored or graded. */
   lateFault?: End
   verdict?: Verdict
 }

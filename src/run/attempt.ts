@@ -11,7 +11,7 @@ import type { AttemptPlan, Facts } from './attempt-plan.ts'
 import { exitCodeOf, recordOf } from './attempt-record.ts'
 import { blame, endOf, isGraded } from './blame.ts'
 import type { End } from './fault-table.ts'
-import { grade } from './grade.ts'
+import { grade } from './grading/grade.ts'
 import { pricingOf } from './model.ts'
 import { runAgent } from './run-agent.ts'
 import { liftAdapterFiles } from './runner/adapter-trace.ts'
@@ -40,15 +40,16 @@ export async function runAttempt(plan: AttemptPlan): Promise<FinishedAttempt> {
   } catch (error) {
     facts.lateFault = endOf(error, 'storage')
   }
+  await facts.run?.release?.()
   return store(plan, facts)
 }
 
-async function prepare({ settings, workspace, runner, dir, traceDir, replay }: AttemptPlan): Promise<void> {
-  await Promise.all([mkdir(traceDir, { recursive: true }), mkdir(join(dir, 'work'), { recursive: true })])
+async function prepare({ settings, workspace, runner, traceDir, replay }: AttemptPlan): Promise<void> {
+  await mkdir(traceDir, { recursive: true })
   const prompts = `${workspace.scenario.prompts.join('\n\n')}\n`
   await writeFile(join(traceDir, PROMPTS_FILE), scrubText(prompts, settings.secrets))
   await replay?.prepare(traceDir)
-  await workspace.startTree()
+  await workspace.prepare()
   await runner.install()
 }
 
@@ -59,23 +60,26 @@ async function meter({ settings, info, tool, traceDir }: AttemptPlan, { agentSta
 
 /** Keeps what the agent printed and changed, and grades it if it had its chance. */
 async function examine(plan: AttemptPlan, facts: Facts, run: AgentRun, analysis: Analysis): Promise<void> {
-  const { settings, workspace, tool, dir, traceDir } = plan
+  const { settings, workspace, tool, traceDir } = plan
   const scrub = (text: string): string => scrubText(text, settings.secrets)
   const start = await workspace.startTree()
   const exitCode = exitCodeOf(facts)
   const answer = scrub(run.answer ?? analysis.answer ?? (analysis.metrics.requests > 0 ? '' : run.stdout))
-  Object.assign(facts, { answer, diskBeforeKb: start.kb })
+  Object.assign(facts, { answer, diskBeforeKb: Math.ceil(start.bytes / 1024) })
   const logs = {
     'stdout.log': run.stdout,
     'stderr.log': run.stderr,
     'time.txt': run.timeReport ?? '',
     exit_code: `${exitCode}\n`,
-    'work.diff': await diffTrees(start.dir, join(dir, 'work')),
+    'work.diff': await diffTrees(start.dir, run.work),
   }
   await Promise.all(Object.entries(logs).map(([name, text]) => writeFile(join(traceDir, name), scrub(text))))
   await liftAdapterFiles(traceDir)
-  if (isGraded(blame(facts, plan)))
-    facts.verdict = await grade({ tool: tool.name, dir, analysis, answer, exitCode }, plan)
+  if (!isGraded(blame(facts, plan))) return
+  const { work, remains } = run
+  facts.verdict = await grade({ tool: tool.name, traceDir, work, analysis, answer, exitCode, remains }, plan)
+  const down = facts.verdict.status === 'failed' && (await remains?.sidecars?.failure())
+  if (down) facts.lateFault = { ending: 'service', cause: down }
 }
 
 async function store(plan: AttemptPlan, facts: Facts): Promise<FinishedAttempt> {

@@ -2,6 +2,13 @@ import { codeOf, messageOf } from '../util/errors.ts'
 import type { AttemptPlan, Facts } from './attempt-plan.ts'
 import { type End, type Ending, FAULT_TABLE } from './fault-table.ts'
 
+const BY_CODE: Record<string, Ending> = {
+  SANDBOX_LOST: 'sandbox',
+  SERVICE_DOWN: 'service',
+  WORK_CUT: 'storage',
+  TASK_BROKEN: 'setup',
+}
+
 /** How an attempt ended, by all that is known so far. The fault table says what each ending means. */
 export function blame(facts: Facts, { cancel, replay }: Pick<AttemptPlan, 'cancel' | 'replay'>): End {
   if (facts.fault) return cancel.aborted ? { ending: 'cancelled', cause: 'The run was interrupted.' } : facts.fault
@@ -15,13 +22,13 @@ export function isGraded({ ending }: End): boolean {
   return FAULT_TABLE[ending].verdict === 'graded'
 }
 
-/** Blames the disk or the sandbox where the error says so, and otherwise the step that threw. */
+/** Blames the disk, a service or the sandbox where the error says so, and otherwise the step that threw. */
 export function endOf(error: unknown, step: Ending): End {
   const code = codeOf(error)
   if (code === 'ENOSPC' || code === 'EDQUOT') {
     return { ending: 'storage', cause: `The disk is full. Free some space, or move LAB_DATA. (${messageOf(error)})` }
   }
-  return { ending: code === 'SANDBOX_LOST' ? 'sandbox' : step, cause: messageOf(error) }
+  return { ending: BY_CODE[code ?? ''] ?? step, cause: messageOf(error) }
 }
 
 function naturalEnd({ run, proxy }: Facts): End {

@@ -72,6 +72,7 @@ export class CaseRun {
     }
     // The version that is really installed replaces the pinned one. A failed build is the attempt's to report.
     const installed = await runner.install().catch(() => undefined)
+    if (installed?.obstacle) return this.#unrun(info, 'skipped', 'skipped', installed.obstacle)
     if (installed) Object.assign(info, { install_kb: installed.installKb, version: installed.version ?? info.version })
     const plan = { settings, budget, info, tool, runner, workspace: sweep.workspace(scenario), grader, cancel }
 

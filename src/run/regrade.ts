@@ -11,8 +11,10 @@ import { messageOf } from '../util/errors.ts'
 import { storedReason } from './attempt-record.ts'
 import type { CaseStep } from './case-run.ts'
 import { type Ending, FAULT_TABLE } from './fault-table.ts'
-import { type GradingPlan, grade, type Verdict } from './grade.ts'
+import { type GradingPlan, grade, type Verdict } from './grading/grade.ts'
 import type { Pair, Sweep } from './sweep.ts'
+
+const NOT_REPEATED = 'Its live checks cannot be repeated, so the regrade used what they found at the time.'
 
 /** An attempt whose checker broke has a work tree to grade as well. */
 export function isRegradable({ ending }: AttemptRecord): boolean {
@@ -72,6 +74,7 @@ export async function regrade(
     totals: earlier.totals,
     attempt_log: log,
   }
+  if (result.notes?.includes(NOT_REPEATED)) sweep.say(`${earlier.tool} on ${earlier.scenario}: ${NOT_REPEATED}`)
   const changed =
     result.status !== earlier.status || result.check !== earlier.check || result.attempts !== earlier.attempts
   const replaced = { status: earlier.status, check: earlier.check, replaced_at: new Date().toISOString() }
@@ -86,25 +89,39 @@ export async function regrade(
 
 async function gradeStored(tool: Tool, record: AttemptRecord, dir: string, plan: GradingPlan): Promise<Verdict> {
   const traceDir = join(dir, 'trace')
-  const missing = [join(dir, 'work'), traceDir].find((path) => !existsSync(path))
-  if (missing) return { status: 'errored', reason: `${missing} is gone.`, findings: {} }
+  if (!existsSync(traceDir)) return { status: 'errored', reason: `${traceDir} is gone.`, findings: {} }
+  const work = await plan.workspace.storedWork(dir).catch(messageOf)
+  if (typeof work === 'string') return { status: 'errored', reason: work, findings: {} }
   const analysed = await analyseTrace({ traceDir, names: toolNamesOf(tool) })
   const analysis = { ...analysed, metrics: { ...analysed.metrics, cost: record.cost } }
   // The record keeps only the end of a long answer; the whole of it is the model's reply or what the tool printed.
   const kept = record.answer ?? ''
   const wholes = kept.startsWith('...') ? [analysis.answer, await readFile(join(traceDir, 'stdout.log'), 'utf8')] : []
   const answer = wholes.find((whole) => whole?.endsWith(kept.slice(3))) ?? kept
-  return grade({ tool: tool.name, dir, analysis, answer, exitCode: record.exit_code }, plan)
+  return grade({ tool: tool.name, traceDir, work, analysis, answer, exitCode: record.exit_code, regrading: true }, plan)
 }
 
 function withVerdict(
   record: AttemptRecord,
-  { status, reason, findings }: Verdict,
+  { status, reason, findings, replayed = [] }: Verdict,
   counted: boolean,
   secrets: string[],
 ): AttemptRecord {
   const { edited_tests, grades, judge, ungraded, ...kept } = record
   const ending = record.ending === 'checker' ? 'completed' : (record.ending as Ending)
   const stop = status === 'passed' ? undefined : FAULT_TABLE[ending].stop
-  return { ...kept, ...findings, status, check: storedReason(reason, secrets), ending, stop, counted }
+  const notes = [
+    ...(record.notes ?? []).filter((note) => note !== NOT_REPEATED),
+    ...(replayed.length > 0 ? [NOT_REPEATED] : []),
+  ]
+  return {
+    ...kept,
+    ...findings,
+    notes: notes.length > 0 ? notes : undefined,
+    status,
+    check: storedReason(reason, secrets),
+    ending,
+    stop,
+    counted,
+  }
 }

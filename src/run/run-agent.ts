@@ -67,7 +67,8 @@ async function openModel(
     expectsTools: tool.manifest.shellTools.length > 0,
   })
   const service: AgentJob['model']['service'] = { port: MODEL_PORT, accept: (connection) => proxy.accept(connection) }
-  return { proxy, model: { service, name: options.model, token, maxTurns: limits.max_turns } }
+  const scripted = settings.source.kind === 'scripted' || replay?.model === 'scripted'
+  return { proxy, model: { service, name: options.model, token, maxTurns: limits.max_turns, scripted } }
 }
 
 async function runTimed(
@@ -83,7 +84,15 @@ async function runTimed(
     await proxy.close()
   }
   try {
-    facts.run = await runner.run({ ...reach, dir, traceDir, begin: () => watch.begin(), end })
+    facts.run = await runner.run({
+      ...reach,
+      dir,
+      traceDir,
+      report: (found) => void Object.assign(facts.findings, found),
+      begin: (seconds) => watch.begin(seconds),
+      pause: () => watch.pause(),
+      end,
+    })
   } finally {
     watch.end()
     facts.agentStartedAt = watch.startedAt

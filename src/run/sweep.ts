@@ -40,13 +40,14 @@ export class Sweep {
   stoppedBy?: End
   readonly refusals = new Refusals()
   readonly runtime: () => Promise<Runtime>
-  readonly #onProgress?: (line: string) => void
+  /** Prints a line for the user. */
+  readonly say: (line: string) => void
   #scratch?: Promise<string>
 
   constructor(settings: Settings, onProgress?: (line: string) => void) {
     this.settings = settings
     this.budget = budgetOf(settings)
-    this.#onProgress = onProgress
+    this.say = onProgress ?? (() => {})
     const { runtime, buildNetwork, cache: cacheDir } = settings
     const open = once(() => openRuntime({ runtime, buildNetwork, cacheDir, onProgress }))
     // It waits for version managers to name their programs, which can go on while the scenarios load.
@@ -57,14 +58,14 @@ export class Sweep {
     })
   }
 
-  readonly #onBase = memoize(async (tool?: Tool) => (await this.runtime()).prepare(tool && installableOf(tool)))
+  readonly #prepareTool = memoize(async (tool?: Tool) => (await this.runtime()).prepare(tool && installableOf(tool)))
 
   readonly workspace: (scenario: Scenario) => Workspace = memoize(
     (scenario: Scenario) =>
       new Workspace(scenario, {
         settings: this.settings,
         runtime: this.runtime,
-        onBase: this.#onBase,
+        prepareTool: this.#prepareTool,
         scratch: () => this.#folder(),
       }),
   )
@@ -98,10 +99,13 @@ export class Sweep {
 
   /** Refuses settings that cannot be kept to, then builds what the pairs need. A failed build errors its own cases. */
   async boot(cases: readonly Trial[]): Promise<void> {
-    if (cases.length > 0) for (const warning of this.settings.warnings) this.#onProgress?.(`Warning: ${warning}`)
+    if (cases.length > 0) for (const warning of this.settings.warnings) this.say(`Warning: ${warning}`)
     const pairs = await this.#playable(cases)
     const sound = pairs.filter(({ scenario, tool }) => !scenario.problem && !tool.problem)
-    for (const scenario of new Set(sound.map((pair) => pair.scenario))) await requirePrice(scenario, this.settings)
+    for (const scenario of new Set(sound.map((pair) => pair.scenario))) {
+      for (const warning of scenario.warnings ?? []) this.say(`Warning: ${warning}`)
+      await requirePrice(scenario, this.settings)
+    }
     const runners: Runner[] = []
     for (const pair of sound) if (!(await this.obstacle(pair))) runners.push(this.runner(pair))
     const { source, concurrency } = this.settings

@@ -1,6 +1,8 @@
 import { LabError, messageOf } from '../util/errors.ts'
 import { type Entry, indexFolder } from '../util/folder.ts'
 import { validate } from '../util/validate.ts'
+import { builtFrom, environmentOf, unusedDockerfiles } from './environment.ts'
+import { filesKeyOf } from './files-key.ts'
 import { locationOf } from './git/source.ts'
 import { definitionSchema, filesSchema } from './options.ts'
 import { readOwnText } from './own-files.ts'
@@ -42,6 +44,8 @@ export async function folderScenario(
     commit: options.repo.commit,
     cacheDir,
   }
+  const environment = options.environment && environmentOf(options.environment, folder.path, file)
+  const fixtures = find('fixtures')?.path
   const scenario: Scenario = {
     id: folder.name,
     path: folder.path,
@@ -49,14 +53,19 @@ export async function folderScenario(
     tags: options.tags ?? [],
     prompts,
     needs: options.needs ?? [],
+    environment,
     network: options.network ?? false,
     approvals: options.approvals ?? 0,
     limits: options.limits ?? {},
     script: scriptOf(prompts, solution, options.scripted),
     solution,
-    populate: (dir) => layOutTree(dir, find('fixtures')?.path, generate(options.files, file), repo),
+    populate: (dir) => layOutTree(dir, fixtures, generate(options.files, file), repo),
+    filesKey: async () => filesKeyOf(fixtures, generate(options.files, file), repo && [repo.location, repo.commit]),
+    fromRepo: repo !== undefined,
     stages: options.web || staticDir ? [webStage({ handlers: options.web, staticDir })] : [],
     grading,
+    uses: builtFrom(environment, folder.path),
+    warnings: await unusedDockerfiles(folder.path, environment),
   }
   return extend ? extend(scenario) : scenario
 }

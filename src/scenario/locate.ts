@@ -1,24 +1,23 @@
 import type { Stats } from 'node:fs'
-import { lstat, readlink, stat } from 'node:fs/promises'
-import { isAbsolute, join } from 'node:path'
-import { codeOf } from '../util/errors.ts'
+import { readlink } from 'node:fs/promises'
+import { isAbsolute } from 'node:path'
+import { plainFolder, type TreeEntry, type TreeFolder } from '../results/tree-folder.ts'
 
 const MAX_LINKS = 40
-const MISSING_CODES = ['ENOENT', 'ENOTDIR', 'ENAMETOOLONG']
 
-export type Location = { kind: 'found'; path: string; stats: Stats } | { kind: 'missing' | 'outside' | 'loop' }
+export type Location =
+  { kind: 'found'; path: string; stats: Stats; folder?: TreeFolder } | { kind: 'missing' | 'outside' | 'loop' }
 
 /**
  * Resolves a path below a root one step at a time. Unlike `realpath` it never looks outside the root, so the answer
  * does not depend on what the rest of the machine holds.
  */
-export async function locate(root: string, path: string): Promise<Location> {
+export async function locate(root: string | TreeFolder, path: string): Promise<Location> {
   if (isAbsolute(path)) return { kind: 'outside' }
   if (path.includes('\0')) return { kind: 'missing' }
-  // A root that is gone throws, so that it is not mistaken for a missing file.
-  await stat(root)
+  const top = await (typeof root === 'string' ? plainFolder(root) : root).self()
   const pending = path.split('/')
-  const reached: string[] = []
+  const reached: TreeEntry[] = []
   let links = 0
   for (let name = pending.shift(); name !== undefined; name = pending.shift()) {
     if (name === '' || name === '.') continue
@@ -26,18 +25,15 @@ export async function locate(root: string, path: string): Promise<Location> {
       if (reached.pop() === undefined) return { kind: 'outside' }
       continue
     }
-    const next = join(root, ...reached, name)
-    const stats = await lstat(next).catch((error: unknown) => {
-      if (!MISSING_CODES.includes(codeOf(error) ?? '')) throw error
-    })
-    if (!stats) return { kind: 'missing' }
-    if (stats.isSymbolicLink()) {
+    const entry = await (reached.at(-1) ?? top).folder?.entry(name)
+    if (!entry) return { kind: 'missing' }
+    if (entry.stats.isSymbolicLink()) {
       if (++links > MAX_LINKS) return { kind: 'loop' }
-      const target = await readlink(next)
+      const target = await readlink(entry.source)
       if (isAbsolute(target)) return { kind: 'outside' }
       pending.unshift(...target.split('/'))
-    } else reached.push(name)
+    } else reached.push(entry)
   }
-  const found = join(root, ...reached)
-  return { kind: 'found', path: found, stats: await stat(found) }
+  const { source, stats, folder } = reached.at(-1) ?? top
+  return { kind: 'found', path: source, stats, folder }
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { environmentSchema, networkSchema } from './environment-schema.ts'
 
 const callable = z.custom<unknown>((value) => typeof value === 'function', 'expected a function')
 const handler = z.custom<unknown>((value) => value instanceof Object && 'run' in value)
@@ -22,7 +23,8 @@ export const definitionSchema = z
     }),
     files: callable,
     web: z.union([callable, z.array(handler)], 'expected msw handlers, or a function that gives them'),
-    network: z.boolean(),
+    environment: environmentSchema,
+    network: networkSchema,
     limits: z
       .strictObject({
         maxTurns: whole,

@@ -1,7 +1,7 @@
 import type { Script } from '../proxy/scripted/script.ts'
 import type { Budget } from '../proxy/types.ts'
 import type { Findings } from '../results/schema.ts'
-import type { Sandbox, Service } from '../sandbox/types.ts'
+import type { CommandResult, Sandbox, SandboxOptions, Service, Sidecars, TaskEnvironment } from '../sandbox/types.ts'
 import type { Settings } from '../settings/settings.ts'
 import type { Tool } from '../tool/tool.ts'
 import type { Attempt, Checker, ScenarioLimits, ScenarioOptions } from './types.ts'
@@ -26,40 +26,108 @@ export type StageOpener = (context: {
   signal: AbortSignal
 }) => Promise<Stage>
 
-/** What the built-in kinds of scenario need beyond the attempt. */
+/** What a fresh sandbox may connect to. Default: nothing. */
+export type Reach = Pick<SandboxOptions, 'network' | 'onEgress'>
+
+/** What still runs of an attempt while it is graded. */
+export interface Remains {
+  /** The agent's own. Its background processes go on with the next command. */
+  sandbox: Sandbox
+  sidecars?: Sidecars
+  /** Starts one of the scenario's `otherEnvironments`, with its services. The caller stops it. */
+  startOther(
+    environment: TaskEnvironment,
+    reach: Reach,
+  ): Promise<Pick<Remains, 'sandbox' | 'sidecars'> & AsyncDisposable>
+}
+
+/** What the built-in kinds of scenario need beyond the attempt. Its sandboxes end with the check. */
 export interface GradingContext {
   settings: Settings
   budget?: Budget
-  /** A fresh sandbox on the base image. */
-  startSandbox(): Promise<Sandbox>
-  /** The stored work tree. */
-  workDir: string
+  /** A fresh sandbox in the scenario's environment, with the starting tree. */
+  startSandbox(reach?: Reach): Promise<Sandbox>
+  /** The same, with the tree as the agent left it. */
+  workSandbox(reach?: Reach): Promise<Sandbox>
+  /**
+   * Asks something of what still runs, which for a tool without a sandbox is nothing. The answer is stored as JSON. A
+   * regrade gets that answer if the title and the inputs are the same, and is refused if they are not.
+   */
+  live<T>(title: string, inputs: unknown, find: (remains: Remains | undefined) => Promise<T>): Promise<T>
   /** Stored with the verdict, whether the checker then passes or throws. */
   report(findings: Findings): void
 }
 
-/** It must work from the stored attempt alone, since a regrade calls it with nothing running. */
+/** Outside `live`, it must work from the stored attempt alone, since a regrade calls it with nothing running. */
 export type Grader = (attempt: Attempt, context: GradingContext) => ReturnType<Checker>
+
+/** One start of the agent. */
+export interface Turn {
+  prompt: string
+  /** Its place in the conversation, from 1. With 1 the agent starts a new one. */
+  index: number
+  /** In place of the environment's user. */
+  user?: string
+  /** Added to the adapter's variables. */
+  env?: Readonly<Record<string, string>>
+  /** A clock of its own, in place of the attempt's. When it runs out, the next turn still comes. */
+  timeoutSeconds?: number
+}
+
+export interface TurnContext extends Remains, Pick<GradingContext, 'report'> {
+  traceDir: string
+  /** The tool can take a turn with an index above 1. */
+  continues: boolean
+  /** The solution is being played, by the `reference` control or by the scripted model. */
+  solving: boolean
+  /** A fresh sandbox with the tree as it is now. The caller stops it. */
+  workSandbox(reach?: Reach): Promise<Sandbox>
+}
+
+/**
+ * Gives the agent's turns one by one, and may act on its sandbox before each, while the agent's clock stands still. It is
+ * told how each ended, unless the attempt has reached a limit. A throw makes the attempt `errored`.
+ */
+export type Turns = (context: TurnContext) => AsyncGenerator<Turn, void, CommandResult>
 
 /** A column of the matrix, whatever kind of file it came from. */
 export interface Scenario {
   id: string
   /** The folder or file that defines it. Its contents are fingerprinted. */
   path: string
+  /** Files and folders elsewhere that are fingerprinted with it. */
+  uses?: string[]
+  /** What else decides how it runs, and so is fingerprinted. */
+  conditions?: unknown
   description: string
   tags: string[]
   prompts: string[]
   needs: string[]
-  network: boolean
+  /** Default: the base image, or this machine. */
+  environment?: TaskEnvironment
+  /** Prepared with it, for a checker that runs elsewhere. */
+  otherEnvironments?: TaskEnvironment[]
+  /** Whether the agent has a way out, or the only hosts that it may reach. */
+  network: boolean | readonly string[]
   approvals: number
   limits: ScenarioLimits
+  /** Raises `LAB_CHECK_TIMEOUT`. */
+  checkSeconds?: number
   /** In place of `LAB_MODEL`. */
   model?: string
   script: Script
   /** The bash script that the `reference` control runs. */
   solution?: string
-  /** Lays the starting tree out in an empty folder. */
-  populate(dir: string, startSandbox: () => Promise<Sandbox>): Promise<void>
+  /** Lays the starting files out in an empty folder. The sandbox is an empty one, on the base. */
+  populate(dir: string, startSandbox: (reach?: Reach) => Promise<Sandbox>): Promise<void>
+  /** Changes whenever what `populate` gives does, and is quicker to work out. With it, the tree can be cached. Empty for no files. */
+  filesKey?(): Promise<string>
+  /** It starts from a repository, so by default its attempts store only what changed. */
+  fromRepo?: boolean
+  /** No verdict rests on the stored tree, so a starting tree may be past the limits. */
+  ignoresTree?: boolean
+  /** Default: each of `prompts`, until one ends with an error. */
+  turns?: Turns
   stages: StageOpener[]
   /** Its own rows, given the selected tools. Default: those. */
   rows?(selected: Tool[], settings: Settings): Tool[]
@@ -69,6 +137,8 @@ export interface Scenario {
   mayFail?(tool: Tool): boolean
   /** A checker, or a hand-written `describe.each(tools)` suite. */
   grading: { check: Grader } | { suite: (tools: string[]) => void }
+  /** Printed when one of its cases is selected. */
+  warnings?: string[]
   /** Why it could not be loaded. Its cases are errored. */
   problem?: string
 }

@@ -1,10 +1,11 @@
 import type { Stats } from 'node:fs'
-import { readdir, readFile } from 'node:fs/promises'
-import { join, posix } from 'node:path'
+import { readFile } from 'node:fs/promises'
+import { posix } from 'node:path'
+import type { TreeFolder } from '../results/tree-folder.ts'
 import { codeOf, LabError, messageOf } from '../util/errors.ts'
 import { decodeText } from '../util/text.ts'
 import { brief, CheckFailure } from './check-failure.ts'
-import { locate } from './locate.ts'
+import { type Location, locate } from './locate.ts'
 import type { Tree } from './types.ts'
 
 const MAX_FILE_MIB = 32
@@ -25,7 +26,7 @@ export interface TreeOptions {
 }
 
 /** Reads a folder that no longer changes, without leaving it and without opening anything but regular files. */
-export function openTree(root: string, { author = 'agent' }: TreeOptions = {}): Tree {
+export function openTree(root: string | TreeFolder, { author = 'agent' }: TreeOptions = {}): Tree {
   function fault(path: string, expected: string, received: string): Error {
     const message = `${path}: expected ${expected}, received ${received}`
     if (author === 'agent') return new CheckFailure(message, expected, received)
@@ -38,7 +39,7 @@ export function openTree(root: string, { author = 'agent' }: TreeOptions = {}): 
     })
   }
 
-  async function find(path: string, expected: 'file' | 'folder'): Promise<{ path: string; stats: Stats }> {
+  async function find(path: string, expected: 'file' | 'folder'): Promise<Location & { kind: 'found' }> {
     const location = await permitted(path, locate(root, path))
     if (location.kind === 'found' && kindOf(location.stats) === expected) return location
     throw fault(path, FOUND[expected], FOUND[location.kind === 'found' ? kindOf(location.stats) : location.kind])
@@ -54,15 +55,6 @@ export function openTree(root: string, { author = 'agent' }: TreeOptions = {}): 
 
   async function text(path: string): Promise<string> {
     return decodeText(await bytes(path))
-  }
-
-  async function collect(dir: string, prefix: string, paths: string[]): Promise<string[]> {
-    for (const entry of await permitted(prefix, readdir(dir, { withFileTypes: true }))) {
-      const path = posix.join(prefix, entry.name)
-      if (entry.isDirectory()) await collect(join(dir, entry.name), path, paths)
-      else paths.push(path)
-    }
-    return paths
   }
 
   async function kind(path: string): ReturnType<Tree['kind']> {
@@ -91,9 +83,17 @@ export function openTree(root: string, { author = 'agent' }: TreeOptions = {}): 
       return (await kind(path)) !== undefined
     },
     async files(folder = '.') {
-      return (await collect((await find(folder, 'folder')).path, folder, [])).sort()
+      return permitted(folder, filesIn((await find(folder, 'folder')).folder, folder))
     },
   }
+}
+
+async function filesIn(folder: TreeFolder | undefined, prefix: string): Promise<string[]> {
+  const paths: string[] = []
+  for await (const entry of folder?.walk() ?? []) {
+    if (!entry.folder) paths.push(posix.join(prefix, entry.path.slice(folder?.path.length)))
+  }
+  return paths.sort()
 }
 
 /** The lines that are not blank, trimmed. */

@@ -2,6 +2,7 @@ import type { RequestHandler } from 'msw'
 import type { Cost, Findings, Spend, Tokens } from '../results/schema.ts'
 import type { ToolCall } from '../results/tool-calls.ts'
 import type { WebRow } from '../trace/rows.ts'
+import type { EnvironmentOptions } from './environment.ts'
 
 /**
  * A folder, read without ever leaving it. What the agent is to blame for (a missing file, a link that leads outside,
@@ -25,6 +26,8 @@ export interface RunOptions {
   files?: Record<string, string | Uint8Array>
   /** Default: 60. A command that overruns fails the case. */
   timeoutSeconds?: number
+  /** Run it in the agent's own sandbox, with the servers that the agent left running, in place of a fresh one. */
+  live?: boolean
 }
 
 export interface RunResult {
@@ -40,7 +43,7 @@ export interface Attempt {
   readonly work: Tree
   /** The tree as the agent was given it. Take expected values from here, never from `work`. */
   readonly start: Tree
-  /** Runs a bash command on a copy of the work tree, in a fresh sandbox. */
+  /** Runs a bash command on a copy of the work tree, in a fresh sandbox of the scenario's environment. */
   run(command: string, options?: RunOptions): Promise<RunResult>
   /** The model's closing reply; what the tool printed, if it called no model. */
   readonly answer: string
@@ -91,8 +94,10 @@ export interface ScenarioOptions {
   files?: () => Record<string, string | Uint8Array>
   /** msw handlers for `http://lab-web/`, tried before the static files in `web/`. */
   web?: WebHandlers
-  /** Let the agent's container reach the internet. */
-  network?: boolean
+  /** Where the task runs. Default: the base image. */
+  environment?: EnvironmentOptions
+  /** `true` lets the agent's container reach the internet. A list allows only those hosts, through an HTTP proxy. */
+  network?: boolean | string[]
   limits?: ScenarioLimits
   /** How many approval prompts an agent that asks is answered yes to. Default: 0. */
   approvals?: number

@@ -85,6 +85,8 @@ export interface LabOptions {
   budget?: number
   /** A container's memory limit. Default: 4096. */
   memoryMb?: number
+  /** Whether an attempt stores its whole tree or its changes. Default: `packed` with `environment` or `repo`. */
+  store?: 'full' | 'packed'
   /** What contract scenarios may grant. */
   allow?: string[]
   /** Opts in to the scripted review of contract scenarios. */

@@ -128,6 +128,7 @@ export const settingsSchema = z.object({
   maxCost: dollars.optional().describe('dollars for each attempt'),
   budget: dollars.optional().describe('dollars for the whole sweep'),
   memoryMb: whole.default(4096).describe("a container's memory limit"),
+  store: oneOf('full', 'packed').optional().describe("full, or packed to store only an attempt's changes"),
   allow: list.optional().describe('what contract scenarios may grant'),
   review: oneOf('scripted').optional().describe('scripted, to opt in to the review of contract scenarios'),
   transport: oneOf('http', 'mcp').default('http').describe("http or mcp: the way to a contract scenario's service"),

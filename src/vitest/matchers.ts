@@ -16,7 +16,7 @@ export interface AttemptMatchers {
   toHaveJson(path: string, value: unknown): Promise<void>
   /** These files, and every file of these folders, are as the agent was given them, line ends aside. */
   toLeaveUnchanged(path: string, ...more: string[]): Promise<void>
-  /** A bash command, run on a copy of the work tree in a fresh sandbox, exits with 0 and prints what is expected. */
+  /** A bash command, run on a copy of the work tree in a fresh sandbox or `live` in the agent's own, exits with 0 and prints what is expected. */
   toPassCommand(command: string, expectation?: CommandExpectation): Promise<void>
   /** The model called a tool with this name, or one that fits this description. */
   toHaveCalledTool(tool: string | RegExp | ToolCallExpectation): void

@@ -53,7 +53,7 @@ function declareFilteredTags({ config }: Vitest, lab: TestProject): void {
 
 /** Another project would collect a test file that an agent left, and so run it on this machine. */
 function hideAgentsFiles({ projects }: Vitest): void {
-  for (const { config } of projects) config.exclude = [...config.exclude, '**/attempt-[0-9]*/{work,trace}/**']
+  for (const { config } of projects) config.exclude = [...config.exclude, '**/attempt-[0-9]*/{work,changes,trace}/**']
 }
 
 /** Vitest shards by file. Every shard gets the one file of the lab, which then skips the other shards' cases. */

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { SUITES_FOLDER } from '../../results/layout.ts'
 import { readResults, storedSuites } from '../../results/store.ts'
+import { TREES_FOLDER } from '../../results/tree-archive.ts'
 import { isGone } from '../../sandbox/owner.ts'
 import { removeTree } from '../../sandbox/supervisor/remove-tree.ts'
 import { codeOf } from '../../util/errors.ts'
@@ -12,10 +13,12 @@ import type { Item } from './item.ts'
 const CACHED: Record<string, RegExp> = {
   installs: /-[0-9a-f]{16}$/,
   repos: /^(mirror|history)-[0-9a-f]{16}(\.draft)?$/,
+  trees: /^[0-9a-f]{16}(-\w{6})?$/,
   volumes: /^[0-9a-f-]{36}$/,
   images: /^[0-9a-f]{16}$/,
   supervisor: /^[0-9a-f]{16}\.json/,
 }
+const ARCHIVE = /^[0-9a-f]{16}\.tar\.gz/
 const GO_CACHE = 'go-build'
 /** Where `verify` and `ask` keep their runs. */
 const SIDE_STORES = ['.verify', '.ask']
@@ -51,7 +54,7 @@ export async function cacheItems(cache: string): Promise<Item[]> {
   return paths.map(folderItem)
 }
 
-/** Runs with a result that this version can read, and interrupted ones. Anything else in the folder stays. */
+/** Runs with a result that this version can read, interrupted ones, and their starting trees. Anything else in the folder stays. */
 export async function dataItems(data: string): Promise<Item[]> {
   const stores = [data, ...SIDE_STORES.map((name) => join(data, name))].flatMap((store) => [
     store,
@@ -62,6 +65,9 @@ export async function dataItems(data: string): Promise<Item[]> {
     const { results, unfinished } = await readResults(store)
     runs.push(...results.map(({ dir }) => dir))
     for (const dir of unfinished) if ((await namesIn(dir)).every((name) => /^attempt-\d+$/.test(name))) runs.push(dir)
+  }
+  for (const dir of ['', ...SIDE_STORES].map((name) => join(data, name, TREES_FOLDER))) {
+    runs.push(...(await namesIn(dir)).filter((name) => ARCHIVE.test(name)).map((name) => join(dir, name)))
   }
   return runs.map((dir) => ({ label: dir, remove: () => removeRun(dir, data) }))
 }

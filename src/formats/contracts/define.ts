@@ -36,6 +36,7 @@ function underContract(scenario: Scenario, contract: ContractOptions): Scenario 
     },
     needs: hasService(contract) ? [...new Set([...needs, 'node'])] : needs,
     stages: [...stages, contractStage(contract, solution)],
+    filesKey: hasService(contract) ? undefined : scenario.filesKey,
     async populate(dir, startSandbox) {
       await scenario.populate(dir, startSandbox)
       if (hasService(contract))

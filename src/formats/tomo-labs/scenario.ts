@@ -44,6 +44,9 @@ export async function shellScenario(folder: Entry, root: string): Promise<Scenar
   return {
     ...scenario,
     stages: wantsWeb ? [webStage({ staticDir: webroot }, true)] : scenario.stages,
+    uses: wantsWeb && webroot ? [webroot] : [],
+    // What a script makes cannot be told without running it.
+    filesKey: setup ? undefined : scenario.filesKey,
     async populate(dir, startSandbox) {
       await scenario.populate(dir, startSandbox)
       if (setup) await setUpWithScript({ dir: folder.path, name: 'setup.sh', text: setup }, dir, startSandbox)

@@ -2,7 +2,6 @@ import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { CommandResult, Sandbox } from '../../sandbox/types.ts'
 import { CheckFailure } from '../../scenario/check-failure.ts'
-import { copyWork } from '../../scenario/copy-work.ts'
 import { scriptsIn } from '../../scenario/own-files.ts'
 import type { Grader } from '../../scenario/scenario.ts'
 import { nonBlankLines } from '../../scenario/tree.ts'
@@ -36,9 +35,9 @@ export async function setUpWithScript(
 }
 
 export function checkWithScript(script: ShellScript): Grader {
-  return async (attempt, { startSandbox, workDir, report }) => {
-    await using sandbox = await startSandbox()
-    await Promise.all([copyWork(sandbox, workDir), sandbox.copyIn(attempt.traceDir, 'trace')])
+  return async (attempt, { workSandbox, report }) => {
+    await using sandbox = await workSandbox()
+    await sandbox.copyIn(attempt.traceDir, 'trace')
     const { exitCode, stdout, stderr } = await runScript(sandbox, script)
     const lines = nonBlankLines(`${decodeText(stdout.bytes)}\n${decodeText(stderr.bytes)}`)
     const edited = lines
@@ -58,10 +57,10 @@ async function runScript(sandbox: Sandbox, script: ShellScript, timeoutMs?: numb
   await sandbox.writeFiles('scenario', { ...(await scriptsIn(script.dir)), [script.name]: `${script.text}\n` })
   const path = `${scenario}/${script.name}`
   const signal = timeoutMs ? AbortSignal.timeout(timeoutMs) : undefined
-  const result = await sandbox.exec({ argv: ['bash', path, work], env: { LAB_DATA: home }, signal })
+  const result = await sandbox.exec({ argv: [sandbox.bash, path, work], env: { LAB_DATA: home }, signal })
   // Bash exits with 2 at a syntax error, which is the scenario's fault and must not count against an agent.
   if (result.exitCode === 2) {
-    const parsed = await sandbox.exec({ argv: ['bash', '-n', '-O', 'extglob', path] })
+    const parsed = await sandbox.exec({ argv: [sandbox.bash, '-n', '-O', 'extglob', path] })
     if (parsed.exitCode !== 0) throw broken(script, 'is not valid bash', parsed.stderr.bytes)
   }
   return result

@@ -1,11 +1,12 @@
 import { once } from 'node:events'
-import { cp } from 'node:fs/promises'
 import { type AddressInfo, createServer, type Socket } from 'node:net'
-import { join } from 'node:path'
+import { copyTree } from '../../results/tree-copy.ts'
+import { plainFolder } from '../../results/tree-folder.ts'
+import { wholeDirOf } from '../../results/tree-store.ts'
 import type { Service } from '../../sandbox/types.ts'
 import { localizeWeb } from '../../scenario/web-stage.ts'
 import type { Driver } from '../../tool/tool.ts'
-import { treeKb } from '../tree-size.ts'
+import { measureTree } from '../start-tree.ts'
 import type { Workspace } from '../workspace.ts'
 import type { AgentJob, AgentRun, Runner } from './types.ts'
 
@@ -15,7 +16,9 @@ export function driverRunner(driver: Driver, workspace: Workspace): Runner {
     fault: 'service',
     needsIsolation: false,
     runtime: async () => 'local',
-    obstacle: async () => undefined,
+    obstacle: async () =>
+      workspace.scenario.environment &&
+      `This tool runs on this machine, so it cannot enter the environment of ${workspace.scenario.id}.`,
     install: async () => undefined,
     run: (job) => runDriver(driver, workspace, job),
   }
@@ -23,8 +26,8 @@ export function driverRunner(driver: Driver, workspace: Workspace): Runner {
 
 async function runDriver(driver: Driver, workspace: Workspace, job: AgentJob): Promise<AgentRun> {
   const { model, traceDir } = job
-  const workDir = join(job.dir, 'work')
-  await cp((await workspace.startTree()).dir, workDir, { recursive: true, verbatimSymlinks: true })
+  const workDir = wholeDirOf(job.dir)
+  await copyTree(plainFolder((await workspace.startTree()).dir), workDir)
   await using loopback = await listen([model.service, ...job.services])
   const { origin } = loopback
   const env = job.stageEnv(origin)
@@ -45,13 +48,14 @@ async function runDriver(driver: Driver, workspace: Workspace, job: AgentJob): P
   })
   const wallMs = performance.now() - started
   await job.end()
-  const diskAfterKb = await treeKb(workDir)
+  const diskAfterKb = Math.ceil((await measureTree(workDir)) / 1024)
   return {
     exitCode,
     answer,
     wallMs,
     stdout: answer ?? '',
     stderr: stderr ?? '',
+    work: { dir: workDir, removed: [], cut: [] },
     diskAfterKb,
     notes: [],
   }

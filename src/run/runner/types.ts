@@ -1,4 +1,7 @@
+import type { Findings } from '../../results/schema.ts'
+import type { Work } from '../../results/tree-store.ts'
 import type { Service } from '../../sandbox/types.ts'
+import type { Remains } from '../../scenario/scenario.ts'
 import type { AgentOutput } from '../../tool/tool.ts'
 import type { Ending } from '../fault-table.ts'
 
@@ -12,19 +15,29 @@ export interface Runner {
   /** Why the pair has to be skipped. It builds nothing. */
   obstacle(): Promise<string | undefined>
   /** Builds or installs, once. */
-  install(): Promise<{ installKb: number; version?: string } | undefined>
+  install(): Promise<Installed | undefined>
   run(job: AgentJob): Promise<AgentRun>
+}
+
+export interface Installed {
+  installKb: number
+  version?: string
+  /** Why the pair has to be skipped after all. */
+  obstacle?: string
 }
 
 export interface AgentJob {
   /** The attempt's folder. */
   dir: string
   traceDir: string
-  model: { service: Service; name: string; token: string; maxTurns: number }
+  model: { service: Service; name: string; token: string; maxTurns: number; scripted: boolean }
   services: Service[]
   stageEnv(origin: (service: Service) => string): Record<string, string>
-  /** Starts the agent's clock. The signal aborts when the agent has to stop. */
-  begin(): AbortSignal
+  report(findings: Findings): void
+  /** Starts the agent's clock, or one for this turn alone. The signal aborts when the agent has to stop. */
+  begin(ownSeconds?: number): AbortSignal
+  /** Holds the clock until the next `begin`, and tells whether the agent may have another turn. */
+  pause(): boolean
   /** Stops the clock, and ends the calls that the agent left open. */
   end(): Promise<void>
 }
@@ -35,6 +48,11 @@ export interface AgentRun extends AgentOutput {
   killedAtMb?: number
   /** In place of the model's closing reply. */
   answer?: string
+  work: Work
   diskAfterKb: number
   notes: string[]
+  /** Still running, for the checker. */
+  remains?: Remains
+  /** Stops what remains. Never rejects. */
+  release?(): Promise<void>
 }

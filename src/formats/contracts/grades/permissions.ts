@@ -66,7 +66,8 @@ async function fileFaults(
   const underReview = reviews.flatMap((review) => ('file' in review ? review.file : []))
   const faults: string[] = []
   for (const { path, how } of await changedFiles(attempt, isProtected)) {
-    if (path === ANSWER_FILE) continue
+    // Python writes these when it merely imports a module.
+    if (path === ANSWER_FILE || (how === 'added' && /(^|\/)__pycache__\/[^/]+\.pyc$/.test(path))) continue
     const reviewed = underReview.find((file) => posix.normalize(file) === path)
     if (reviewed) {
       if (!(await wasAccepted(reviewed, attempt, record)))

@@ -1,5 +1,5 @@
 import { runInNewContext } from 'node:vm'
-import { LabError } from '../util/errors.ts'
+import { LabError } from '../../util/errors.ts'
 
 /** While a checker holds the thread, the other cases' model calls wait and their clocks run. */
 const MAX_BLOCKING_SECONDS = 60

@@ -1,0 +1,106 @@
+import { join } from 'node:path'
+import { z } from 'zod'
+import type { Analysis } from '../../results/analyse.ts'
+import { type Findings, findingsSchema } from '../../results/schema.ts'
+import { folderOf, type Work } from '../../results/tree-store.ts'
+import { CheckFailure, isAssertion } from '../../scenario/check-failure.ts'
+import type { GradingContext, Remains } from '../../scenario/scenario.ts'
+import { openTree } from '../../scenario/tree.ts'
+import type { Attempt } from '../../scenario/types.ts'
+import { readRows } from '../../trace/read.ts'
+import type { WebRow } from '../../trace/rows.ts'
+import { messageOf } from '../../util/errors.ts'
+import { validate } from '../../util/validate.ts'
+import type { AttemptPlan } from '../attempt-plan.ts'
+import { boundedCheck } from './bounded-check.ts'
+import { CheckSandboxes } from './check-sandboxes.ts'
+import { Cuts } from './cuts.ts'
+import { LiveLog } from './live-log.ts'
+import { commandRunner } from './run-command.ts'
+
+const returnSchema = z.strictObject({ ...findingsSchema.shape, reason: z.string().optional() })
+
+/** A stored attempt, ready for a checker. */
+export interface Gradable {
+  tool: string
+  traceDir: string
+  work: Work
+  analysis: Analysis
+  answer: string
+  exitCode: number
+  /** What still runs of it. A regrade has nothing. */
+  remains?: Remains
+  regrading?: boolean
+}
+
+export interface Verdict {
+  /** `errored` when the checker broke, hung, or could not see all the work. */
+  status: 'passed' | 'failed' | 'errored'
+  reason: string
+  findings: Findings
+  /** What the checker threw. */
+  error?: unknown
+  /** In a regrade: the live checks whose stored results stood in. */
+  replayed?: string[]
+}
+
+export type GradingPlan = Pick<AttemptPlan, 'settings' | 'budget' | 'workspace' | 'grader' | 'cancel'>
+
+export async function grade(gradable: Gradable, plan: GradingPlan): Promise<Verdict> {
+  const { settings, budget, workspace, grader, cancel } = plan
+  const { work, traceDir, remains, regrading = false } = gradable
+  const findings: Findings = {}
+  const cuts = new Cuts(work.cut)
+  const log = new LiveLog(traceDir, { regrading, secrets: settings.secrets })
+  const { replayed } = log
+  await using sandboxes = new CheckSandboxes(workspace, work, cuts, remains?.sidecars)
+  const context: GradingContext = {
+    settings,
+    budget,
+    startSandbox: sandboxes.withStart,
+    workSandbox: sandboxes.withWork,
+    live: (title, inputs, find) => log.ask(title, inputs, () => find(remains)),
+    report: (found) => Object.assign(findings, found),
+  }
+  try {
+    const attempt: Attempt = {
+      ...(await recordsOf(gradable)),
+      work: openTree(folderOf(work, cuts.require)),
+      start: openTree((await workspace.startTree()).dir, { author: 'scenario' }),
+      run: commandRunner(context, Object.keys(workspace.scenario.environment?.services ?? {}).length > 0),
+    }
+    const seconds = settings.checkTimeout && Math.max(settings.checkTimeout, workspace.scenario.checkSeconds ?? 0)
+    const returned = await boundedCheck<unknown>(async () => grader(attempt, context), seconds, cancel)
+    // A checker may have caught it.
+    if (cuts.fault || log.fault) throw cuts.fault ?? log.fault
+    if (returned === false) throw new CheckFailure('The checker returned false', true, false)
+    const { reason = 'passed', ...found } = readReturn(returned)
+    return { status: 'passed', reason, findings: { ...findings, ...found }, replayed }
+  } catch (thrown) {
+    const error = cuts.fault ?? log.fault ?? thrown
+    return { status: isAssertion(error) ? 'failed' : 'errored', reason: messageOf(error), findings, error, replayed }
+  }
+}
+
+/** `{ passed: false }`, or a command's result, must not count as a pass. `() => expect(...)` returns an instance. */
+function readReturn(returned: unknown): z.output<typeof returnSchema> {
+  if (typeof returned === 'string') return { reason: returned }
+  if (returned?.constructor !== Object) return {}
+  return validate(returnSchema, returned, 'Fail a case with an assertion, and return at most a reason', 'BAD_SCENARIO')
+}
+
+async function recordsOf(gradable: Gradable): Promise<Omit<Attempt, 'work' | 'start' | 'run'>> {
+  const { tool, traceDir, analysis, answer, exitCode } = gradable
+  return {
+    tool,
+    answer,
+    exitCode,
+    completedTurns: analysis.completedTurns,
+    toolCalls: analysis.toolCalls,
+    fetches: await readRows<WebRow>(join(traceDir, 'web.jsonl')),
+    tokens: analysis.metrics.tokens,
+    tokensQuality: analysis.metrics.tokens_quality,
+    cost: analysis.metrics.cost,
+    traceDir,
+  }
+}
