@@ -22,12 +22,21 @@ export async function run(): Promise<Figure[]> {
     await using upstream = await start('upstream')
     await using proxy = await start('server', upstream.origin, traceDir)
     const servers = { upstream, proxy }
-    const whole = await compare(servers, { chunks: 200, chars: 5 }, 'totalMs', 200)
+    await using forwarder = await start('server', upstream.origin, join(traceDir, 'forwarded'), 'messages')
+    const whole = await compare(servers, { chunks: 200, chars: 5 }, 'totalMs', 500)
+    const forwarded = await compare(
+      { upstream, proxy: forwarder },
+      { chunks: 200, chars: 5 },
+      'totalMs',
+      500,
+      'messages',
+    )
     const first = await compare(servers, { chunks: 2, chars: 5, pauseMs: 50 }, 'firstMs', 10)
     const long = await longStream(servers)
     const many = await manyStreams(servers)
     return [
-      { name: 'proxy, a 50 kB Messages call in 200 chunks', target: 2, ...whole },
+      { name: 'proxy, a translated 50 kB call in 200 chunks', target: 1.5, ...whole },
+      { name: 'proxy, a forwarded 50 kB call in 200 chunks', target: 1.3, ...forwarded },
       // A first chunk that waited for the second would take twice as long.
       { name: 'proxy, the first chunk of a model that pauses 50 ms before and after it', target: 1.25, ...first },
       { name: 'proxy, memory over a 100 MB stream', target: 1.25, ...long },
@@ -56,10 +65,11 @@ async function compare(
   order: Order,
   what: keyof Timing,
   rounds: number,
+  protocol: 'chat' | 'messages' = 'chat',
 ): Promise<Measured> {
   const side = (url: string, body: string) => ({ url, body, times: [] as number[] })
   const sides = [
-    side(`${upstream.origin}/v1/chat/completions`, bodyOf('chat', order)),
+    side(`${upstream.origin}/v1/${protocol === 'chat' ? 'chat/completions' : protocol}`, bodyOf(protocol, order)),
     side(`${proxy.origin}/v1/messages`, bodyOf('messages', order)),
   ]
   for (let round = 0; round < 2 * rounds; round++) {
@@ -70,7 +80,10 @@ async function compare(
     }
   }
   const [direct = 0, proxied = 0] = sides.map(({ times }) => median(times.slice(rounds)))
-  return { ratio: proxied / direct, detail: `${proxied.toFixed(2)} ms, ${direct.toFixed(2)} ms direct` }
+  return {
+    ratio: proxied / direct,
+    detail: `${(proxied - direct).toFixed(2)} ms added to ${direct.toFixed(2)} ms direct`,
+  }
 }
 
 /** The megabytes that the proxy holds, after a collection, when these streams have all their text and are still open. */

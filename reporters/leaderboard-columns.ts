@@ -36,7 +36,6 @@ export function mainColumns({ rows, counts, source }: Group, full: boolean): Col
     toolColumn,
     ['version', ({ versions }) => versions.join(', ') || NONE],
     ...when(full, ['released', ({ released }) => released ?? NONE]),
-    ...when(source === 'upstream' && rows.some(({ route }) => route), ['calls', ({ route }) => route ?? NONE]),
     ['pass', (row) => share(row.counts.passed, row.out_of)],
     ['first try', (row) => share(row.first_try, row.out_of)],
     ...when(
@@ -63,6 +62,7 @@ export function mainColumns({ rows, counts, source }: Group, full: boolean): Col
       ['ttfb', ifCalled((row) => formatDuration(row.avg_ttfb_ms))],
       ['wall', ifRan((row) => formatDuration(row.avg_wall_ms))],
     ),
+    ...when(source === 'upstream' && rows.some(({ route }) => route), ['calls', ({ route }) => route ?? NONE]),
   ]
 }
 

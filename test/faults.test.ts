@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, it } from 'vitest'
 import { chunk, sse, startFakeUpstream } from '../src/testing/fake-upstream.ts'
 import { tempProject } from '../src/testing/temp-project.ts'
@@ -48,14 +49,62 @@ describe("the provider's faults", () => {
     expect(output).not.toContain(KEY)
   })
 
-  it('a rejection of greedy sampling names the way out', async () => {
-    const { results } = await sweep(() =>
-      refusal(400, {
-        message: "Unsupported value: 'temperature' does not support 0 with this model.",
-        param: 'temperature',
-      }),
+  it('a sampling field that is refused is dropped alone, and the heading says what was pinned', async () => {
+    const no = { message: "Unsupported value: 'temperature' does not support 0 with this model.", param: 'temperature' }
+    const { results, output } = await sweep((request) =>
+      'temperature' in request.body ? refusal(400, no) : solving(request),
     )
-    expect(results).toMatchObject([{ status: 'errored', check: expect.stringMatching(/LAB_SAMPLING=native/) }])
+    expect(results).toMatchObject([{ status: 'passed', pinned: ['top_p', 'seed'], orchestration: { turns: 2 } }])
+    expect(output).toContain('temperature not pinned (only top_p 1 and seed 7)')
+  })
+
+  it('a refusal in words that nobody foresaw is errored and quoted, also after a turn', async () => {
+    const { results } = await sweep((_, index) => (index ? refusal(400, { message: 'Nope, code 7.' }) : bash('true')))
+    expect(results).toMatchObject([
+      {
+        status: 'errored',
+        ending: 'request-rejected',
+        check: expect.stringContaining('Nope, code 7.'),
+        orchestration: { turns: 1 },
+      },
+    ])
+  })
+
+  it.each([
+    ['once the conversation has grown is graded', 1, 'failed'],
+    ['of the first prompt is errored', 0, 'errored'],
+  ])('an overflow %s', async (_, turns, status) => {
+    const overflow = () => refusal(400, { message: 'Too long', code: 'context_length_exceeded' })
+    const { results } = await sweep((_, index) => (index < turns ? bash('seq 99') : overflow()), { LAB_ATTEMPTS: '1' })
+    expect(results).toMatchObject([{ status, orchestration: { turns } }])
+  })
+
+  it('the same refusal of the first three cases stops the sweep, whatever its request ids', async () => {
+    const answer = (_, index) => refusal(400, { message: `Nope. Request req_00000000000000${index}` })
+    const more = Object.assign({}, ...['b', 'c', 'd', 'e'].map((id) => scenario(id)))
+    const { results, requests } = await sweep(answer, {}, more)
+    expect(requests).toHaveLength(3)
+    expect(results.map(({ status }) => status)).toEqual(Array(5).fill('errored'))
+    expect(results.filter(({ check }) => /sweep was stopped.*Nope.*LAB_MODEL/.test(check))).toHaveLength(2)
+  })
+
+  it('silence until the time limit is errored', async () => {
+    const { results } = await sweep(() => () => {}, { LAB_ATTEMPT_TIMEOUT: '6' })
+    expect(results).toMatchObject([{ status: 'errored', ending: 'upstream-error', orchestration: { turns: 0 } }])
+  })
+
+  it("a slow 5xx is not the agent's time", async () => {
+    const answer = async (request, index) =>
+      index < 3 ? sleep(4000, refusal(504, 'Gateway timeout')) : solving(request)
+    const { results } = await sweep(answer, { LAB_ATTEMPT_TIMEOUT: '10' })
+    expect(results).toMatchObject([{ status: 'passed', ending: 'completed' }])
+    expect(results[0].wait_ms).toBeGreaterThan(11_900)
+  })
+
+  it('lost connections are waited out', async () => {
+    const answer = (request, index) => (index < 4 ? (response) => response.destroy() : solving(request))
+    const { results } = await sweep(answer)
+    expect(results).toMatchObject([{ status: 'passed', attempt_log: [{ counted: true }], orchestration: { turns: 2 } }])
   })
 
   it("waiting out a 429 is not the agent's time", async () => {
@@ -110,7 +159,7 @@ describe("the agent's limits", () => {
     expect(requests).toHaveLength(5)
   })
 
-  it('case 50: work that was on disk at the time limit is graded', async () => {
+  it('work that was on disk at the time limit is graded', async () => {
     const project = tempProject({
       ...scenario('a'),
       ...shellTool('late', `${SOLVE}; sleep 600`),

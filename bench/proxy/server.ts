@@ -2,10 +2,10 @@
 import { startProxy } from '../../src/proxy/proxy.ts'
 import { upstreamSource } from '../../src/proxy/upstream.ts'
 
-const [url = '', traceDir = ''] = process.argv.slice(2)
+const [url = '', traceDir = '', protocol] = process.argv.slice(2)
 const apiKey = 'sk-bench-0123456789abcdef0123456789abcdef'
 const proxy = await startProxy({
-  source: upstreamSource({ url, apiKey }),
+  source: upstreamSource({ url, apiKey, protocol: protocol === 'messages' ? protocol : 'chat' }),
   model: 'bench',
   sampling: 'greedy',
   traceDir,

@@ -14,6 +14,7 @@ import { packageRoot } from '../../src/util/package-root.ts'
 import { CHECKS } from './checks.ts'
 
 const KEY = 'sk-real-model-0123456789'
+const SERVED = ['chat', 'responses', 'messages']
 const options = {
   dir: { type: 'string', default: join(tmpdir(), 'agent-lab-real-model') },
   tools: { type: 'string', default: 'pi' },
@@ -59,42 +60,39 @@ const upstream = await serve('llama-server', [
   ...template,
   ...'--port 0 -t 1 -np 1 -c 8192 -n 40'.split(' '),
 ])
-const env = {
-  ...process.env,
-  LAB_UPSTREAM: upstream,
-  LAB_API_KEY: KEY,
-  LAB_MODEL: 'smollm2',
-  LAB_DATA: join(out, 'data'),
-}
 const lab = [process.execPath, ...process.execArgv, join(packageRoot, 'src/cli/main.ts')]
-const origin = await serve('proxy', [...lab, 'proxy', '--port=0', `--trace=${join(out, 'trace')}`], env)
 
-for (const [name, check] of Object.entries(CHECKS)) {
-  for (const mode of MODES) {
-    await report(`${name} (${mode.dialect}${mode.stream ? ', streamed' : ''})`, () => check(sdks(origin), mode))
+for (const protocol of SERVED) {
+  const trace = join(out, `trace-${protocol}`)
+  const model = { LAB_UPSTREAM: upstream, LAB_PROTOCOL: protocol, LAB_API_KEY: KEY, LAB_MODEL: 'smollm2' }
+  const env = { ...process.env, ...model, LAB_DATA: join(out, 'data') }
+  const origin = await serve(`proxy-${protocol}`, [...lab, 'proxy', '--port=0', `--trace=${trace}`], env)
+
+  for (const [name, check] of Object.entries(CHECKS)) {
+    for (const mode of MODES) {
+      const title = `${protocol}: ${name} (${mode.dialect} client${mode.stream ? ', streamed' : ''})`
+      await report(title, () => check(sdks(origin), mode))
+    }
   }
-}
 
-await report('metering', async () => {
-  const { usage, latency } = await readTrace(join(out, 'trace'))
-  const answered = usage.filter(({ status }) => status === 200)
-  assert.deepEqual(new Set(answered.map(({ quality }) => quality)), new Set(['reported']))
-  assert.deepEqual(
-    latency.filter((row) => row.stream_err),
-    [],
-  )
-  return `${answered.length} replies, each with the server's own usage`
-})
-
-await report(`${tools} on 00-hello`, async () => {
-  const agent = spawn(process.execPath, [...lab.slice(1), 'run', tools, '00-hello', '--attempts=1'], {
-    env,
-    stdio: 'inherit',
+  await report(`${protocol}: metering`, async () => {
+    const { usage, latency } = await readTrace(trace)
+    const answered = usage.filter(({ status }) => status === 200)
+    assert.deepEqual(new Set(answered.map(({ quality }) => quality)), new Set(['reported']))
+    assert.equal(latency.filter((row) => row.stream_err).length, 0)
+    return `${answered.length} replies, each with the server's own usage`
   })
-  children.push(agent)
-  assert.equal((await once(agent, 'exit'))[0], 0)
-  return 'passed'
-})
+
+  await report(`${protocol}: ${tools} on 00-hello`, async () => {
+    const agent = spawn(process.execPath, [...lab.slice(1), 'run', tools, '00-hello', '--attempts=1'], {
+      env,
+      stdio: 'inherit',
+    })
+    children.push(agent)
+    assert.equal((await once(agent, 'exit'))[0], 0)
+    return 'passed'
+  })
+}
 
 console.log(`Logs, traces and results: ${out}`)
 process.exit()

@@ -60,7 +60,7 @@ function respelled(events: RawEvent[], text: string): RawEvent[] {
     return taken
   }
   return events.map((event) => {
-    const isStreamed = event.fields.delta !== undefined || event.fields.candidates !== undefined
-    return isStreamed && !event.whole ? { ...event, data: JSON.stringify(event.fields, take) } : event
+    const holdsText = event.whole || event.fields.delta !== undefined || event.fields.candidates !== undefined
+    return holdsText ? { ...event, data: JSON.stringify(event.fields, take) } : event
   })
 }

@@ -54,3 +54,29 @@ describe('prices', () => {
     await expect(resolvePricing({ model: 'm', priceAs: 'my-own-model' })).rejects.toThrow('LAB_PRICE_AS names')
   })
 })
+
+describe('prices follow the host', () => {
+  const ratesAt = async (model, source) =>
+    (await resolvePricing({ model, source: { kind: 'upstream', ...source } }))?.rates
+
+  it.each([{ url: 'https://api.groq.com/openai/v1' }, { url: 'http://127.0.0.1:1', provider: 'groq' }])(
+    'at %j',
+    async (source) => {
+      expect(await ratesAt('openai/gpt-oss-120b', source)).toMatchObject({ input: 0.15, output: 0.6 })
+    },
+  )
+
+  it.each(['http://localhost:8000', 'http://192.168.1.4/v1', 'http://[::1]:1', 'http://gpu-box:11434'])(
+    'so %s has none for an open model, and is a gateway for a closed one',
+    async (url) => {
+      expect(await ratesAt('deepseek-r1:8b', { url })).toBeUndefined()
+      expect(await ratesAt('claude-sonnet-4-5', { url })).toMatchObject({ input: 3 })
+    },
+  )
+
+  it('with a cache write that lasts an hour at its own rate', async () => {
+    const pricing = await resolvePricing({ model: 'claude-sonnet-4-5' })
+    const cost = (cacheWriteHour) => priceCall({ ...usage(), cacheWriteHour }, pricing).usd
+    expect(cost(10_000) - cost(0)).toBeCloseTo((10_000 * (6 - 3.75)) / 1e6, 9)
+  })
+})

@@ -2,6 +2,8 @@ import { expect, it } from 'vitest'
 import { checkModel } from '../../src/cli/doctor/model.ts'
 import { loadSettings } from '../../src/settings/settings.ts'
 import { describeWithEngine } from '../../src/testing/engine.ts'
+import { QUIRKS } from '../../src/testing/providers/quirks.ts'
+import { MOCK_KEY, startMockProvider } from '../../src/testing/providers/server.ts'
 import { bareProject, upstream } from './testing/project.ts'
 
 const KEY = 'sk-test-0123456789'
@@ -21,7 +23,7 @@ it('names each fault with its fix, and never the key', async () => {
 })
 
 describeWithEngine('with an engine', () => {
-  it('passes a set-up that works, after one small call', async () => {
+  it('passes a set-up that works, after two small calls', async () => {
     const model = await upstream()
     const env = { LAB_RUNTIME: '', LAB_UPSTREAM: model.url, LAB_API_KEY: KEY, LAB_MODEL: 'm' }
     const { exitCode, stdout } = await bareProject().lab(['doctor', '--json'], env)
@@ -32,9 +34,11 @@ describeWithEngine('with an engine', () => {
       { check: 'key', status: 'ok' },
       { check: 'upstream', status: 'ok' },
     ])
-    expect(model.requests).toMatchObject([
-      { headers: { authorization: `Bearer ${KEY}` }, body: { model: 'm', max_tokens: 16 } },
-    ])
+    const call = {
+      headers: { authorization: `Bearer ${KEY}` },
+      body: { model: 'm', stream: true, seed: 7, tools: [{}] },
+    }
+    expect(model.requests).toMatchObject([call, call])
   })
 })
 
@@ -42,14 +46,47 @@ it.each([
   ['a missing key', refusal(401, 'No key'), 'key', 'fail', 'Set LAB_API_KEY'],
   ['an unknown model', refusal(404, 'model_not_found'), 'upstream', 'fail', 'Check LAB_MODEL'],
   ['a wrong path', () => new Response('Not Found', { status: 404 }), 'upstream', 'fail', 'Check LAB_UPSTREAM'],
-  ['a web page', () => new Response('<html>Sign in</html>'), 'upstream', 'fail', 'Check LAB_UPSTREAM'],
+  [
+    'a web page',
+    () => new Response('<html>Sign in</html>', { headers: { 'content-type': 'text/html' } }),
+    'upstream',
+    'fail',
+    'Check LAB_UPSTREAM',
+  ],
   ['no credit', refusal(402, 'Pay'), 'upstream', 'fail', 'Add credit'],
   ['a rate limit', refusal(429, 'Slow down'), 'upstream', 'warn', 'LAB_CONCURRENCY'],
   ['a dropped connection', () => (response) => response.destroy(), 'upstream', 'fail', 'cannot be reached'],
 ])('knows %s', async (_, answer, check, status, advice) => {
-  const env = { LAB_UPSTREAM: (await upstream(answer)).url }
+  const env = { LAB_UPSTREAM: (await upstream(answer)).url, LAB_MODEL: 'm' }
   const findings = await checkModel(loadSettings({ cwd: bareProject().dir, env }))
   const finding = findings.find((found) => found.check === check)
   expect(finding.status).toBe(status)
   expect(`${finding.detail} ${finding.fix}`).toContain(advice)
+})
+
+it.each([
+  ['openai', 'adapted', 'ok', /temperature: refused.*top_p: refused/],
+  ['anthropic', 'pinned', 'ok', /over Messages.*only temperature 0 pinned/],
+  ['google', 'adapted', 'ok', /Nothing/],
+  ['google on chat', 'adapted', 'ok', /seed: refused/],
+  ['mistral', 'upstream', 'ok', /two streamed turns/],
+  ['deepseek', 'upstream', 'ok', /two streamed turns/],
+  ['ollama', 'price', 'warn', /deepseek-r1:8b/],
+  ['vllm, with tools off', 'upstream', 'fail', /Start vLLM with/],
+  ['zen, with the model that has ended', 'upstream', 'fail', /has ended/],
+])('tries %s as a run would', async (name, check, status, detail) => {
+  const { provider, protocol, model, key = MOCK_KEY } = QUIRKS[name]
+  const read = { calls: [{ name: 'read_file', args: { path: 'version.txt' } }] }
+  await using mock = await startMockProvider(QUIRKS[name], ({ messages }) =>
+    messages.at(-1).role === 'tool' ? { text: 'seven' } : read,
+  )
+  const env = {
+    LAB_UPSTREAM: mock.url,
+    LAB_PROVIDER: provider,
+    LAB_PROTOCOL: protocol,
+    LAB_MODEL: model,
+    LAB_API_KEY: key,
+  }
+  const findings = await checkModel(loadSettings({ cwd: bareProject().dir, env }))
+  expect(findings).toContainEqual(expect.objectContaining({ check, status, detail: expect.stringMatching(detail) }))
 })

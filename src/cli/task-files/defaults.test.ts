@@ -35,7 +35,8 @@ it.each([
   ['a lone key nowhere', 'OPENAI_API_KEY: k', { env: { OPENAI_BASE_URL: OTHER } }, { kind: 'scripted' }, /is not used/],
 ])('sends %s', async (_, home, around, source, note) => {
   const { settings, notes } = await defaultsWith(home, around)
-  expect(settings.source).toEqual({ kind: 'upstream', ...source })
+  const { kind, url, apiKey } = settings.source
+  expect({ kind, url, apiKey }).toEqual({ kind: 'upstream', ...source })
   expect(notes([])).toEqual([expect.stringMatching(note)])
 })
 

@@ -1,0 +1,145 @@
+import { describe, expect, it, onTestFinished } from 'vitest'
+import { resolveUpstream } from '../settings/upstream.ts'
+import { markersIn } from '../testing/providers/messages.ts'
+import { SEALED } from '../testing/providers/refusal.ts'
+import { typeErrorsIn } from '../testing/providers/sdk-types.ts'
+import { startMockProvider } from '../testing/providers/server.ts'
+import { DIALECTS, FINISH, MODES } from './testing/clients.ts'
+import { failure, hello, KEY, PATHS, rig } from './testing/rig.ts'
+import { upstreamSource } from './upstream.ts'
+
+const READ = [{ path: 'a "b"' }, { path: 'ü' }].map((args) => ({ name: 'read', args }))
+const readsOnce = ({ messages }) =>
+  messages.at(-1).role === 'tool' ? { text: 'Read it.' } : { text: 'So.', calls: READ }
+const TOOLS = { tools: ['read'] }
+
+/** The proxy in front of a strict server of one protocol. */
+async function before(protocol, { think = readsOnce, check, ...options } = {}) {
+  const path = protocol === 'gemini' ? '/v1beta' : '/v1'
+  const mock = await startMockProvider({ protocol, path, model: 'lab-model', key: KEY, check }, think)
+  onTestFinished(mock.close)
+  const source = upstreamSource(resolveUpstream({ upstream: mock.url, protocol, apiKey: KEY }, () => undefined))
+  return { ...(await rig(undefined, { source, ...options })), mock, sent: () => mock.accepted.at(-1).body }
+}
+
+describe.each(DIALECTS)('an upstream that speaks %s', (protocol) => {
+  describe.each(MODES)('with a $dialect client, stream: $stream', (mode) => {
+    it('carries a turn with two calls, their results and the reasoning, and meters both turns', async () => {
+      const lab = await before(protocol, { reasoning: 'high' })
+      const first = await lab.ask(mode, TOOLS)
+      expect(first).toMatchObject({ text: 'So.', calls: READ, finish: FINISH[mode.dialect].tools })
+      expect((await lab.ask(mode, { ...TOOLS, after: first })).text).toBe('Read it.')
+
+      // A Responses client that is forwarded decides for itself whether the provider stores its reasoning.
+      const isSealed = protocol !== 'chat' && !(protocol === 'responses' && mode.dialect === 'responses')
+      expect(JSON.stringify(lab.sent()).includes(SEALED)).toBe(isSealed)
+      expect(JSON.stringify(lab.sent())).toMatch(/(effort|thinkingLevel)":"high"/i)
+      expect(await lab.rows('usage')).toMatchObject([1, 2].map(() => ({ quality: 'reported', completion_tokens: 30 })))
+      expect(await lab.rows('replies')).toMatchObject([
+        {
+          text: 'So.',
+          tool_calls: READ.map(({ name, args }) => ({ function: { name, arguments: JSON.stringify(args) } })),
+        },
+        { text: 'Read it.', finish_reason: 'stop' },
+      ])
+      const [, row] = await lab.rows('requests')
+      expect(row).toMatchObject({ kind: 'turn', dialect: mode.dialect, protocol })
+      expect(row.body.messages.map(({ role }) => role)).toEqual(['user', 'assistant', 'tool', 'tool'])
+      expect(protocol === 'chat' ? row.body : JSON.parse(lab.file('req-2.txt'))).toEqual(lab.sent())
+      expect(await lab.proxy.close()).toEqual({})
+    })
+
+    it('scrubs a key that the model spells out over two events', async () => {
+      const think = () => ({ text: `Key ${KEY} end`, calls: [{ name: 'read', args: { path: KEY } }] })
+      const lab = await before(protocol, { think })
+      const seen = await lab.ask(mode, TOOLS)
+      expect(seen).toMatchObject({ text: 'Key [redacted] end', calls: [{ args: { path: '[redacted]' } }] })
+      await lab.proxy.close()
+      expect(lab.everythingWritten()).not.toMatch(/sk-real|0123456789/)
+    })
+
+    it('holds the turn limit', async () => {
+      const lab = await before(protocol, { limits: { maxTurns: 1 } })
+      await lab.ask(mode, TOOLS)
+      expect((await failure(lab.ask(mode, TOOLS))).status).toBe(400)
+      expect((await lab.proxy.halted).kind).toBe('turns')
+    })
+  })
+})
+
+it("translates into requests that the official SDKs' types accept", async () => {
+  const sent = []
+  for (const protocol of DIALECTS) {
+    const lab = await before(protocol, { reasoning: 'low' })
+    for (const mode of MODES.filter(({ dialect }) => dialect !== protocol)) {
+      await lab.ask(mode, { ...TOOLS, maxTokens: 2000, after: await lab.ask(mode, TOOLS) })
+    }
+    sent.push(...lab.mock.accepted.map(({ body }) => [protocol, body]))
+  }
+  expect(sent).toHaveLength(48)
+  expect(typeErrorsIn(sent)).toBe('')
+  const strays = DIALECTS.map((name) => [name, { ...sent.find(([protocol]) => protocol === name)[1], stray: 1 }])
+  expect(typeErrorsIn(strays).match(/'"stray"' does not exist/g)).toHaveLength(4)
+})
+
+describe('a forwarded call', () => {
+  const marked = { type: 'text', text: 'Rules', cache_control: { type: 'ephemeral', ttl: '1h' } }
+  const own = { name: 'read', input_schema: { type: 'object' } }
+
+  it('keeps markers, thinking, unknown fields and betas, and loses only what is pinned or hosted', async () => {
+    const lab = await before('messages', { sampling: 'native' })
+    const kept = {
+      ...hello('messages'),
+      max_tokens: 9000,
+      system: [marked],
+      thinking: { type: 'adaptive' },
+      novel: [1],
+    }
+    const tools = [own, { type: 'web_search_20250305', name: 'web_search' }]
+    const headers = {
+      'anthropic-beta': 'novel-1',
+      'anthropic-version': '2026-10-21',
+      'anthropic-workspace-id': 'theirs',
+    }
+    const reply = await lab.post('/v1/messages?beta=true', { ...kept, tools, mcp_servers: [] }, headers)
+    const events = await reply.text()
+    const [{ body, headers: got, path }] = lab.mock.accepted
+    expect(body).toEqual({ ...kept, tools: [own], model: 'lab-model' })
+    expect(path).toBe('/v1/messages?beta=true')
+    expect(got).toMatchObject({ 'anthropic-beta': 'novel-1', 'anthropic-version': '2026-10-21', 'x-api-key': KEY })
+    expect(got).not.toHaveProperty('anthropic-workspace-id')
+    await lab.proxy.close()
+    expect(events).toBe(lab.file('resp-1.txt'))
+  })
+
+  it('keeps its thinking where that rules out a pinned temperature, and records what was pinned', async () => {
+    const lab = await before('messages')
+    await lab.ask({ dialect: 'messages', stream: true }, { extra: { thinking: { type: 'adaptive' } } })
+    expect(lab.sent()).toMatchObject({ thinking: { type: 'adaptive' } })
+    expect(await lab.rows('latency')).toMatchObject([{ pinned: [], adapted: ['temperature: refused by the upstream'] }])
+  })
+
+  it.each([
+    ['responses', [{ type: 'web_search' }, { type: 'code_interpreter' }, { type: 'mcp', server_url: 'http://h' }]],
+    ['gemini', [{ googleSearch: {} }, { url_context: {} }, { codeExecution: {} }]],
+  ])('offers no tool that a %s provider would run', async (protocol, tools) => {
+    const lab = await before(protocol)
+    await (await lab.post(PATHS[protocol], { ...hello(protocol), tools })).text()
+    expect(lab.sent()).not.toHaveProperty('tools')
+  })
+})
+
+it.each(DIALECTS)('asks Messages for caching on behalf of a %s client, and meters it', async (dialect) => {
+  const lab = await before('messages')
+  await lab.ask({ dialect, stream: true })
+  expect(markersIn(lab.sent())).toBe(1)
+  expect(await lab.rows('usage')).toMatchObject([{ cached_tokens: 800, cache_write_tokens: 200 }])
+})
+
+it('lays the extra body over a request, and reports a refusal of it rather than dropping it', async () => {
+  const lab = await before('gemini', { extraBody: { generationConfig: { topK: 20, seed: null } } })
+  await lab.ask(MODES[0])
+  expect(lab.sent().generationConfig).toEqual({ temperature: 0, topP: 1, topK: 20 })
+  const wrong = await before('gemini', { extraBody: { top_k: 20 } })
+  expect((await failure(wrong.ask(MODES[0]))).message).toMatch(/Unknown name \\?"top_k.*LAB_EXTRA_BODY/)
+})
