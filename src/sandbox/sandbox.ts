@@ -25,7 +25,7 @@ async function setUp(client: SupervisorClient, layout: Layout, options: SandboxO
   const { container, timeProgram, tmp, start } = layout
   const { work, home, ...areas } = layout.paths
   const folders = [...Object.values(areas), tmp]
-  const setup = { folders, work, home, path: layout.env.PATH ?? '', timeProgram, container }
+  const setup = { folders, work, trace: areas.trace, home, path: layout.env.PATH ?? '', timeProgram, container }
   const { bash, ...found } = parseReply(setupReply, await client.ask({ op: 'setup', ...setup }))
   const paths = { ...areas, ...found }
   const wiring = await wire(client, layout, options)

@@ -65,6 +65,11 @@ export class SupervisorClient {
     return this.request(request, (_, reader) => reader.message())
   }
 
+  /** As `ask`, for what need not wait until a command has ended. */
+  askNow(request: Request): Promise<unknown> {
+    return this.#call(request, (_, reader) => reader.message())
+  }
+
   /** Resolves with the port of each, or with 0 for one that was taken. */
   async listen(inlets: readonly Inlet[]): Promise<number[]> {
     const listeners = inlets.map((inlet) => ({
@@ -72,7 +77,7 @@ export class SupervisorClient {
       address: inlet.address,
       port: inlet.port,
     }))
-    return parseReply(portsReply, await this.ask({ op: 'listen', listeners }))
+    return parseReply(portsReply, await this.askNow({ op: 'listen', listeners }))
   }
 
   /** A connection to a port on the sandbox's loopback. */

@@ -13,11 +13,13 @@ export interface ImageSource {
   /** The build's context. The Dockerfile's folder by default. */
   context?: string
   buildArgs?: Readonly<Record<string, string>>
+  /** The stage to build. The last one by default. */
+  target?: string
 }
 
 /** A server in a container of its own, such as a database. */
 export interface SidecarSpec extends ImageSource {
-  /** It is ready once these accept connections. Any other TCP port that is open by then can be reached too. */
+  /** It is ready once these accept connections. Any other TCP port that it opens can be reached too. */
   ports?: readonly number[]
   /** Host names beside its own. */
   aliases?: readonly string[]
@@ -25,6 +27,9 @@ export interface SidecarSpec extends ImageSource {
   entrypoint?: readonly string[]
   command?: readonly string[]
   user?: string
+  workdir?: string
+  /** Files or folders of this machine, copied to these absolute paths before it starts. */
+  files?: readonly { source: string; target: string }[]
   /** The services that have to be ready before it starts. */
   after?: readonly string[]
   /** What else has to hold before it is ready. */
@@ -49,10 +54,12 @@ export interface TaskEnvironment extends ImageSource {
   setup?: string
   /** For the build and for `setup`, each. An hour by default. */
   buildTimeoutSeconds?: number
-  /** `/work` by default. A relative path starts at the image's own WORKDIR. */
+  /** `/work` by default. A relative path starts at the image's own WORKDIR. With `/`, commands start there and the work tree is `/work`. */
   workdir?: string
   /** A name or a uid, with an optional `:group`. The image's by default. */
   user?: string
+  /** In place of the image's. It is started before any command, and may leave servers running. */
+  entrypoint?: readonly string[]
   /** Added to the image's variables. */
   env?: Readonly<Record<string, string>>
   resources?: Resources

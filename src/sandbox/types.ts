@@ -54,8 +54,6 @@ export interface PreparedTool {
   start(options: SandboxOptions): Promise<Sandbox>
 }
 
-export type Environment = PreparedTool
-
 /** A task's environment and starting tree, ready to run. */
 export interface PreparedTask {
   /** Changes with the image, the starting files and `setup`. Safe in a file name. */
@@ -74,8 +72,17 @@ export interface Sidecars extends AsyncDisposable {
   /** Why one of them no longer runs; undefined while all do. */
   failure(): Promise<string | undefined>
   /** Runs a program in a service's own container. The output is stdout and stderr together. */
-  exec(name: string, argv: readonly string[], user?: string): Promise<{ exitCode: number; output: string }>
+  exec(name: string, argv: readonly string[], user?: string, signal?: AbortSignal): Promise<SidecarResult>
+  /** Copies a service's file or folder into a host folder, under its own name. Undefined when there is none. */
+  copyOut(name: string, path: string, hostDir: string): Promise<CopiedTree | undefined>
   stop(): Promise<void>
+}
+
+export interface SidecarResult {
+  exitCode: number
+  output: string
+  /** The signal ended the wait. The program may run on until its service stops. */
+  stopped?: true
 }
 
 /** Something in the harness's process that the sandbox may connect to. */
@@ -94,6 +101,8 @@ export interface Route extends Pick<SidecarSpec, 'aliases'> {
   name: string
   address: string
   ports: readonly number[]
+  /** Tells of each port that is added to them. */
+  onPort(follower: (port: number) => void): void
   connect(port: number, connection: Duplex): void
 }
 

@@ -17,8 +17,13 @@ export function namesOf({ name, aliases = [] }: Pick<Route, 'name' | 'aliases'>)
   return [name, ...aliases]
 }
 
-export function inletsOf({ address, ports, connect }: Route): Inlet[] {
+export function inletsOf({ address, connect, ports: all }: Route, ports: readonly number[] = all): Inlet[] {
   return ports.map((port) => ({ address, port, accept: (connection) => connect(port, connection) }))
+}
+
+/** Leads the ports that a sidecar opens from now on into a sandbox, for as long as that runs. */
+export function followRoute(client: SupervisorClient, route: Route, wanted = (_port: number): boolean => true): void {
+  route.onPort((port) => void (wanted(port) && client.listen(inletsOf(route, [port])).catch(() => {})))
 }
 
 /** Opens the ports through which a sandbox reaches the harness's services, its sidecars and the hosts that it is allowed. */
@@ -36,6 +41,8 @@ export async function wire(client: SupervisorClient, layout: Layout, options: Sa
     })),
     ...routes.flatMap((route) => inletsOf(route).map((inlet) => ({ ...inlet, names: namesOf(route) }))),
   ]
+
+  for (const route of routes) followRoute(client, route)
 
   let gate: Gate | undefined
   let allowed = typeof network === 'object' ? network : undefined

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
-import { containerItems, imageItems } from '../../src/cli/clean/engine.ts'
 import { OWNER_LABEL } from '../../src/sandbox/container/container-spec.ts'
+import { engineProvider } from '../../src/sandbox/container/provider.ts'
 import { OWNER } from '../../src/sandbox/owner.ts'
 import { makeResult, storeRun } from '../../src/testing/results.ts'
 import { loopAgent, scenario } from '../testing/stand-ins.ts'
@@ -88,7 +88,12 @@ function standInEngine(owners, tags) {
   }))
   const api = {
     listContainers: async () => containers,
-    listImages: async () => [{ RepoTags: null }, ...tags.map((tag) => ({ RepoTags: [tag] }))],
+    listImages: async () => [
+      { RepoTags: null, Created: -1 },
+      ...tags.map((tag, Created) => ({ RepoTags: [tag], Created })),
+    ],
+    listVolumes: async () => ({ Volumes: [{ Name: 'agent-lab-kit-1' }] }),
+    getVolume: removable,
     getContainer: removable,
     getImage: removable,
   }
@@ -98,18 +103,22 @@ const DEAD = OWNER.replace(/\d+$/, String(2 ** 22 + 1))
 
 it('removes only containers whose harness is gone, and no image while one is at work', async () => {
   const engine = standInEngine({ orphan: DEAD, busy: OWNER, remote: 'elsewhere-1' }, [`agent-lab-base:${HASH}`])
-  for (const { remove } of await containerItems(engine)) await remove()
+  for (const { remove } of await engineProvider(engine, {}).leftovers()) await remove()
   expect(engine.removed).toEqual(['orphan'])
-  await expect(imageItems(engine)).rejects.toThrow('A sweep has containers')
+  await expect(engineProvider(engine, {}).images()).rejects.toThrow('A sweep has containers')
 })
 
-it('removes only the images that it built, the base last', async () => {
-  const foreign = ['node:22', 'agent-lab-tool-mine:v1', `someone/agent-lab-base:${HASH}`]
-  const engine = standInEngine({ orphan: DEAD }, [
-    `agent-lab-base:${HASH}`,
-    ...foreign,
-    `localhost/agent-lab-tool-a-b:${HASH}`,
-  ])
-  for (const { remove } of await imageItems(engine)) await remove()
-  expect(engine.removed).toEqual([`localhost/agent-lab-tool-a-b:${HASH}`, `agent-lab-base:${HASH}`])
+it('removes only the volumes and images that it built, each before the one that it stands on', async () => {
+  const foreign = ['postgres:17', 'agent-lab-tool-mine:v1', `someone/agent-lab-base:${HASH}`]
+  const ours = [
+    'agent-lab-ca',
+    'agent-lab-base',
+    'agent-lab-kit',
+    'localhost/agent-lab-tool-a-b',
+    'agent-lab-task-c-db',
+  ]
+  const tags = ours.map((repository) => `${repository}:${HASH}`)
+  const engine = standInEngine({ orphan: DEAD }, [...foreign, ...tags])
+  for (const { remove } of await engineProvider(engine, {}).images()) await remove()
+  expect(engine.removed).toEqual(['agent-lab-kit-1', ...tags.reverse()])
 })

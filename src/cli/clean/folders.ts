@@ -5,9 +5,9 @@ import { SUITES_FOLDER } from '../../results/layout.ts'
 import { readResults, storedSuites } from '../../results/store.ts'
 import { TREES_FOLDER } from '../../results/tree-archive.ts'
 import { isGone } from '../../sandbox/owner.ts'
+import type { Leftover } from '../../sandbox/provider.ts'
 import { removeTree } from '../../sandbox/supervisor/remove-tree.ts'
 import { codeOf } from '../../util/errors.ts'
-import type { Item } from './item.ts'
 
 /** LAB_CACHE may name a folder that holds other things, so what is ours is told by these names. */
 const CACHED: Record<string, RegExp> = {
@@ -16,14 +16,14 @@ const CACHED: Record<string, RegExp> = {
   trees: /^[0-9a-f]{16}(-\w{6})?$/,
   volumes: /^[0-9a-f-]{36}$/,
   images: /^[0-9a-f]{16}$/,
-  supervisor: /^[0-9a-f]{16}\.json/,
+  supervisor: /^[0-9a-f]{16}\.(json|cjs)/,
 }
 const ARCHIVE = /^[0-9a-f]{16}\.tar\.gz/
 const GO_CACHE = 'go-build'
 /** Where `verify` and `ask` keep their runs. */
 const SIDE_STORES = ['.verify', '.ask']
 
-const folderItem = (path: string): Item => ({ label: path, remove: () => removeTree(path) })
+const folderItem = (path: string): Leftover => ({ label: path, remove: () => removeTree(path) })
 
 function namesIn(dir: string): Promise<string[]> {
   return readdir(dir).catch((error: unknown) => {
@@ -33,7 +33,7 @@ function namesIn(dir: string): Promise<string[]> {
 }
 
 /** The temporary folders of sweeps and sandboxes whose process is gone. */
-export async function leftoverFolders(): Promise<Item[]> {
+export async function leftoverFolders(): Promise<Leftover[]> {
   const dirs = (await namesIn(tmpdir()))
     .filter((name) => name.startsWith('agent-lab-'))
     .map((name) => join(tmpdir(), name))
@@ -41,7 +41,7 @@ export async function leftoverFolders(): Promise<Item[]> {
   return dirs.filter((_, index) => isGone(owners[index] ?? '')).map(folderItem)
 }
 
-export async function cacheItems(cache: string): Promise<Item[]> {
+export async function cacheItems(cache: string): Promise<Leftover[]> {
   const paths: string[] = []
   for (const [folder, pattern] of Object.entries(CACHED)) {
     const names = await namesIn(join(cache, folder))
@@ -55,7 +55,7 @@ export async function cacheItems(cache: string): Promise<Item[]> {
 }
 
 /** Runs with a result that this version can read, interrupted ones, and their starting trees. Anything else in the folder stays. */
-export async function dataItems(data: string): Promise<Item[]> {
+export async function dataItems(data: string): Promise<Leftover[]> {
   const stores = [data, ...SIDE_STORES.map((name) => join(data, name))].flatMap((store) => [
     store,
     ...storedSuites(store).map((suite) => join(store, SUITES_FOLDER, suite)),

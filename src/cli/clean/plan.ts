@@ -1,28 +1,22 @@
 import { realpath } from 'node:fs/promises'
 import { sep } from 'node:path'
 import { runningSweeps, type SweepUse } from '../../run/sweep-folder.ts'
-import { findEngine } from '../../sandbox/container/engine.ts'
+import { runtimeOptionsOf } from '../../sandbox/options.ts'
+import { findProvider, type Leftover } from '../../sandbox/provider.ts'
 import type { Settings } from '../../settings/settings.ts'
-import { LabError } from '../../util/errors.ts'
-import { containerItems, imageItems } from './engine.ts'
+import { codeOf, LabError } from '../../util/errors.ts'
 import { cacheItems, dataItems, leftoverFolders } from './folders.ts'
-import type { Item } from './item.ts'
 
 /** All that is to go, in order. It throws, before anything is removed, if a running sweep needs some of it. */
-export async function planCleaning(kinds: ReadonlySet<string>, settings: Settings): Promise<Item[]> {
-  const { runtime } = settings
+export async function planCleaning(kinds: ReadonlySet<string>, settings: Settings): Promise<Leftover[]> {
   for (const sweep of await runningSweeps()) await requireUnused(sweep, kinds, settings)
-  const { engine, problem } = runtime === 'local' ? { problem: 'LAB_RUNTIME is local' } : await findEngine(runtime)
-  if (!engine && kinds.has('images')) {
-    throw new LabError(
-      'NO_ENGINE',
-      `Images are removed through their engine, but ${problem}. Name it in LAB_RUNTIME or DOCKER_HOST.`,
-    )
-  }
+  const provider = await findProvider(runtimeOptionsOf(settings)).catch((error: unknown) => {
+    if (kinds.has('images') || codeOf(error) !== 'NO_ENGINE') throw error
+  })
   return [
-    ...(engine ? await containerItems(engine) : []),
+    ...(provider ? await provider.leftovers() : []),
     ...(await leftoverFolders()),
-    ...(engine && kinds.has('images') ? await imageItems(engine) : []),
+    ...(provider && kinds.has('images') ? await provider.images() : []),
     ...(kinds.has('cache') ? await cacheItems(settings.cache) : []),
     ...(kinds.has('data') ? await dataItems(settings.data) : []),
   ]

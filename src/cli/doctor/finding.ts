@@ -1,6 +1,8 @@
-export interface Finding {
+import type { Diagnosis } from '../../sandbox/provider.ts'
+
+export interface Finding extends Omit<Diagnosis, 'check'> {
   check:
-    | 'engine'
+    | Diagnosis['check']
     | 'key'
     | 'upstream'
     | 'disk'
@@ -11,8 +13,4 @@ export interface Finding {
     | 'tools'
     | 'usage'
     | 'price'
-  /** `fail`: a run would not work. `warn`: it would, with something lacking. */
-  status: 'ok' | 'warn' | 'fail'
-  detail: string
-  fix?: string
 }

@@ -5,7 +5,7 @@ import { writeAtomically } from '../../util/write-atomically.ts'
 import { oncePerKey } from '../once-per-key.ts'
 import type { Sandbox } from '../types.ts'
 import type { Engine } from './engine.ts'
-import { type StartPlan, startContainer } from './start.ts'
+import { type StartPlan, startOnEngine } from './start.ts'
 
 const asking = oncePerKey<string>()
 
@@ -21,7 +21,7 @@ export function askImage(
   return asking(file, async () => {
     const known = await readFile(file, 'utf8').catch(() => '')
     if (known.endsWith('\n')) return known.slice(0, -1)
-    await using sandbox = await startContainer(engine, plan, { root: true }, cacheDir)
+    await using sandbox = await startOnEngine(engine, plan, { root: true }, cacheDir)
     const answer = await ask(sandbox)
     await writeAtomically(file, `${answer}\n`)
     return answer

@@ -8,7 +8,7 @@ import { type Engine, ignoreMissing } from './engine.ts'
 import { ensureTag, type Image } from './images.ts'
 import { repositoryOf } from './recipe.ts'
 import { BUILD_TIMEOUT_SECONDS, TASK_REPOSITORY } from './source-image.ts'
-import { type StartPlan, startContainer } from './start.ts'
+import { type StartPlan, startOnEngine } from './start.ts'
 
 /** Fewer entries are copied into each sandbox in less time than an image is worth. */
 const SMALL_TREE = 500
@@ -40,7 +40,7 @@ export async function bake(
   const { id } = await ensureTag(engine, `${repo}:${tag}`, options, async () => {
     const dir = await files?.dir()
     const networkMode = setup ? options.buildNetwork : undefined
-    await using sandbox = await startContainer(engine, { ...plan, networkMode }, { network: !!setup }, options.cacheDir)
+    await using sandbox = await startOnEngine(engine, { ...plan, networkMode }, { network: !!setup }, options.cacheDir)
     if (dir) {
       await sandbox.copyIn(dir, 'work')
       // The image may have had the folder, and for another user.

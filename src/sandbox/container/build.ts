@@ -27,6 +27,7 @@ export async function buildImage(engine: Engine, recipe: Recipe, options: Runtim
       dockerfile: DOCKERFILE,
       buildargs: { ...proxyVariables(), ...recipe.args },
       forcerm: true,
+      ...(recipe.target && { target: recipe.target }),
       ...(options.buildNetwork && { networkmode: options.buildNetwork }),
     })
     for await (const line of createInterface({ input: events })) {

@@ -21,6 +21,7 @@ export interface Recipe {
   context: ContextEntry[]
   /** Build arguments. */
   args?: Record<string, string>
+  target?: string
   baseTag?: string
   timeoutSeconds?: number
 }

@@ -9,6 +9,7 @@ import { askImage } from './ask-image.ts'
 import { type Engine, within } from './engine.ts'
 import { ensureImage, type Image } from './images.ts'
 import { sweepContainers } from './leftovers.ts'
+import type { Platform } from './platform.ts'
 import { baseRecipe, type Recipe, toolRecipe } from './recipe.ts'
 import { startContainer } from './start.ts'
 import { prepareTask, type ToolParts } from './task.ts'
@@ -16,7 +17,7 @@ import { prepareTask, type ToolParts } from './task.ts'
 const PROBE_MS = 300_000
 const INSTALL_FOLDERS = ['/usr', '/opt', '/root', '/home', '/app', '/go']
 
-export async function containerRuntime(engine: Engine, options: RuntimeOptions): Promise<Runtime> {
+export async function containerRuntime(engine: Engine, platform: Platform, options: RuntimeOptions): Promise<Runtime> {
   const { cacheDir } = options
   await within(30_000, sweepContainers(engine)).catch(() => {})
   const building = oncePerKey<Image>()
@@ -31,7 +32,7 @@ export async function containerRuntime(engine: Engine, options: RuntimeOptions):
     const pinned = tool?.package
     const ready = (parts: ToolParts, installKb: number, version?: string): PreparedTool => {
       const plan = { image: parts.image ?? base, volumes: parts.volumes }
-      const prepared: PreparedTool = { installKb, version, start: (it) => startContainer(engine, plan, it, cacheDir) }
+      const prepared: PreparedTool = { installKb, version, start: (it) => startContainer(platform, plan, it) }
       partsOf.set(prepared, parts)
       return prepared
     }
@@ -55,11 +56,11 @@ export async function containerRuntime(engine: Engine, options: RuntimeOptions):
   }
 
   return {
-    name: engine.name,
+    name: platform.name,
     obstacle: async (tool, _programs, environment) => environment && joinObstacle(tool),
     prepare: (tool) => prepare(tool).catch(blameEngine(tool?.name ?? 'the base')),
     prepareTask: (spec) =>
-      prepareTask(engine, spec, (tool) => partsOf.get(tool), options).catch(blameEngine(spec.name)),
+      prepareTask(engine, platform, spec, (tool) => partsOf.get(tool), options).catch(blameEngine(spec.name)),
   }
 }
 

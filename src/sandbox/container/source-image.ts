@@ -20,7 +20,7 @@ export async function sourceImage(
   source: ImageSource & { buildTimeoutSeconds?: number },
   options: RuntimeOptions,
 ): Promise<Image> {
-  const { image, dockerfile: path, buildArgs: args, buildTimeoutSeconds = BUILD_TIMEOUT_SECONDS } = source
+  const { image, dockerfile: path, buildArgs: args, target, buildTimeoutSeconds = BUILD_TIMEOUT_SECONDS } = source
   const existing = async (wanted?: string): Promise<Image> =>
     wanted && !isBaseName(wanted)
       ? pullImage(engine, wanted, options)
@@ -40,7 +40,7 @@ export async function sourceImage(
   const names = parentImages(dockerfile, args)
   const parents = await Promise.all(names.map(existing))
   const baseTag = parents[names.findIndex(isBaseName)]?.tag
-  const tag = `${repositoryOf(TASK_REPOSITORY, name)}:${digest([dockerfile, contents, args, parents.map(({ id }) => id)])}`
-  const recipe = { tag, path, dockerfile, context, args, baseTag, timeoutSeconds: buildTimeoutSeconds }
+  const tag = `${repositoryOf(TASK_REPOSITORY, name)}:${digest([dockerfile, contents, args, target, parents.map(({ id }) => id)])}`
+  const recipe = { tag, path, dockerfile, context, args, target, baseTag, timeoutSeconds: buildTimeoutSeconds }
   return ensureImage(engine, recipe, options)
 }

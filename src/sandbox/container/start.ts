@@ -8,6 +8,7 @@ import { CA_DIR, CA_VARIABLES, certificateFiles } from './certificates.ts'
 import type { ContainerPlan } from './container-spec.ts'
 import type { Engine } from './engine.ts'
 import { launch } from './launch.ts'
+import type { Platform } from './platform.ts'
 
 const DEFAULT_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin'
 /** For the base, and the tools' images that stand on it. */
@@ -25,12 +26,29 @@ export interface Habitat {
 export type StartPlan = Pick<ContainerPlan, 'image' | 'volumes' | 'networkMode'> &
   Pick<Layout, 'routes' | 'start'> & { habitat?: Habitat }
 
-export async function startContainer(
+/** A sandbox on the engine itself, for making an image or asking something of one. */
+export async function startOnEngine(
   engine: Engine,
   plan: StartPlan,
   options: SandboxOptions,
   cacheDir: string,
 ): Promise<Sandbox & { container: Container }> {
+  let container!: Container
+  const platform = {
+    async launch(containerPlan: ContainerPlan) {
+      const launched = await launch(engine, containerPlan, cacheDir)
+      container = launched.container
+      return launched.transport
+    },
+  }
+  return { ...(await startContainer(platform, plan, options)), container }
+}
+
+export async function startContainer(
+  platform: Pick<Platform, 'launch'>,
+  plan: StartPlan,
+  options: SandboxOptions,
+): Promise<Sandbox> {
   const { image, volumes, habitat, routes = [], start } = plan
   const { services = [], network, root } = options
   const certificates = network ? await certificateFiles() : undefined
@@ -42,11 +60,7 @@ export async function startContainer(
   const networkMode = plan.networkMode ?? (network === true ? 'bridge' : 'none')
   const own = Object.entries(habitat?.resources ?? {}).filter(([, value]) => value !== undefined)
   const resources = { ...options.resources, ...Object.fromEntries(own) }
-  const { container, transport } = await launch(
-    engine,
-    { image, volumes, capable, networkMode, hosts, resources },
-    cacheDir,
-  )
+  const transport = await platform.launch({ image, volumes, capable, networkMode, hosts, resources })
 
   const { HOME, ...env } = habitat?.env ?? { ...BASE_ENV, ...image.env }
   const { user, home } = habitat
@@ -64,7 +78,7 @@ export async function startContainer(
   }
   const sandbox = await openSandbox(transport, layout, options)
   if (certificates) await orStop(sandbox, sandbox.writeFiles(CA_DIR, certificates))
-  return { ...sandbox, container }
+  return sandbox
 }
 
 /** For a step of a sandbox's start, after which nobody would stop it. */

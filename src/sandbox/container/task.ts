@@ -10,6 +10,7 @@ import { askImage } from './ask-image.ts'
 import { bake } from './bake.ts'
 import type { Engine } from './engine.ts'
 import type { Image } from './images.ts'
+import type { Platform } from './platform.ts'
 import { sourceImage } from './source-image.ts'
 import { BASE_ENV, type Habitat, orStop, startContainer } from './start.ts'
 
@@ -29,6 +30,7 @@ export interface ToolParts {
 
 export async function prepareTask(
   engine: Engine,
+  platform: Platform,
   spec: TaskSpec,
   partsOf: (tool: PreparedTool) => ToolParts | undefined,
   options: RuntimeOptions,
@@ -44,16 +46,17 @@ export async function prepareTask(
   const [baked, startSidecars] = await Promise.all([
     bake(engine, { ...spec, files }, { image: source, volumes: [kit], habitat }, options),
     environment?.services &&
-      import('./sidecars/sidecars.ts').then((module) => module.prepareSidecars(engine, spec, kit, options)),
+      import('./sidecars/sidecars.ts').then((module) => module.prepareSidecars(engine, platform, spec, kit, options)),
   ])
   const image = baked ?? source
+  const entrypoint = environment ? (environment.entrypoint ?? source.entrypoint) : []
 
   return {
     id: digest([image.id, habitat?.work, files?.key]),
     async obstacle(tool) {
       const { volumes = [], probe } = partsOf(tool) ?? {}
       if (!habitat || !probe) return undefined
-      const question = [volumes, habitat.user, habitat.env]
+      const question = [volumes.map(({ volume }) => volume), habitat.user, habitat.env]
       return (await askImage(engine, { image, volumes, habitat }, question, probe, cacheDir)) || undefined
     },
     async start({ tool, sidecars, ...sandboxOptions }) {
@@ -63,8 +66,8 @@ export async function prepareTask(
       const unbaked = own ?? (!baked || (!habitat && sandboxOptions.root) ? source : undefined)
       const start = unbaked ? { dir: await files?.dir() } : 'baked'
       const plan = { image: unbaked ?? image, volumes, habitat, routes: sidecars?.routes, start } as const
-      const sandbox = await startContainer(engine, plan, sandboxOptions, cacheDir)
-      if (habitat && source.entrypoint.length > 0) await orStop(sandbox, startEntrypoint(sandbox, source))
+      const sandbox = await startContainer(platform, plan, sandboxOptions)
+      if (entrypoint.length > 0) await orStop(sandbox, startEntrypoint(sandbox, entrypoint, source))
       return sandbox
     },
     startSidecars: startSidecars ?? (async () => NO_SIDECARS),
@@ -76,14 +79,16 @@ function habitatOf(environment: TaskEnvironment, image: Image): Habitat {
   const onBase = !environment.image && !environment.dockerfile
   const habitat = { user, resources, env: { ...(onBase && BASE_ENV), ...image.env, ...environment.env } }
   const work = posix.resolve(image.workdir, workdir)
-  if (work !== '/') return { ...habitat, work }
   // The whole file system cannot be a work tree.
-  if (!posix.isAbsolute(workdir)) return { ...habitat, work: '/work', cwd: '/' }
-  throw new LabError('BAD_SCENARIO', 'The workdir of an environment cannot be /. Choose a folder, such as /app.')
+  return work === '/' ? { ...habitat, work: '/work', cwd: '/' } : { ...habitat, work }
 }
 
 /** As `docker run IMAGE sleep infinity` would: it may start servers, and is then given a command that never ends. */
-function startEntrypoint(sandbox: Sandbox, { entrypoint, user, workdir, env }: Image): Promise<unknown> {
+function startEntrypoint(
+  sandbox: Sandbox,
+  entrypoint: readonly string[],
+  { user, workdir, env }: Image,
+): Promise<unknown> {
   return sandbox.exec({
     argv: [`${KIT}/bin/bash`, '-pc', START_ENTRYPOINT, 'entrypoint', ...entrypoint],
     env: env.HOME ? { HOME: env.HOME } : {},

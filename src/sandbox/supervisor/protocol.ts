@@ -5,6 +5,8 @@ export interface Setup {
   /** They are made if they are missing, and so is the user's home. */
   folders: readonly string[]
   work: string
+  /** The one of `folders` that every command may write to. */
+  trace: string
   /** In a container the user's own is the default. */
   home?: string
   /** Where to look for bash. */

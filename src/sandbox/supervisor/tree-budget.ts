@@ -3,7 +3,9 @@ import type { Omission, TreeLimits } from './protocol.ts'
 
 const MAX_LISTED = 100
 
-export function isOrdinary(stats: Stats): boolean {
+type Kind = Pick<Stats, 'size' | 'isFile' | 'isDirectory' | 'isSymbolicLink'>
+
+export function isOrdinary(stats: Kind): boolean {
   return stats.isFile() || stats.isDirectory() || stats.isSymbolicLink()
 }
 
@@ -31,7 +33,7 @@ export class TreeBudget {
   }
 
   /** What lies in a folder that was left out is only measured. */
-  admit(path: string, stats: Stats, folderKept: boolean): boolean {
+  admit(path: string, stats: Kind, folderKept: boolean): boolean {
     const size = stats.isFile() ? stats.size : 0
     this.#foundBytes += size
     if (!folderKept) return false

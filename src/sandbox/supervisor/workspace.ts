@@ -5,10 +5,13 @@ import { type Account, accountOf } from './account.ts'
 import { markStart, type Touched } from './changes.ts'
 import { Commands } from './exec.ts'
 import { type ExecRequest, type Setup, TREE_LIMITS } from './protocol.ts'
+import { readIfThere } from './read-if-there.ts'
 import type { Reader } from './reader.ts'
 import { receiveTree } from './receive-tree.ts'
 import { sendTree } from './send-tree.ts'
 import { TreeWriter } from './tree-writer.ts'
+
+const HOST = /^[\w.-]{1,253}$/
 
 /** A sandbox's files and commands, as its supervisor sees them. */
 export class Workspace {
@@ -34,14 +37,19 @@ export class Workspace {
     this.#work = followed(this.#work)
     if (container && !existsSync('/tmp') && mkdirSync('/tmp', { recursive: true })) await chmod('/tmp', 0o1777)
     for (const dir of [...folders, this.#work, followed(home)]) await this.#writer(dir).folder('')
+    // Commands may run as several users.
+    if (container?.capable) await chmod(this.#setup.trace, 0o777)
     const own = path.split(':').find((dir) => dir.startsWith('/') && existsSync(join(dir, 'bash')))
     return { home, work: this.#work, bash: join(own ?? container?.programs ?? '', 'bash') }
   }
 
   async exec(request: ExecRequest, stop: AbortSignal): Promise<object> {
     await this.#writer(request.cwd).folder('')
-    const HOME = request.user && homeOf(accountOf(request.user))
-    return this.commands.exec({ ...request, env: { ...(HOME && { HOME }), ...request.env } }, stop)
+    const account = request.user ? accountOf(request.user) : undefined
+    const HOME = account && homeOf(account)
+    if (HOME) await new TreeWriter(followed(HOME), account).folder('')
+    const direct = this.#setup.container && withOwnHosts(request.env)
+    return this.commands.exec({ ...request, env: { ...(HOME && { HOME }), ...request.env, ...direct } }, stop)
   }
 
   async put(dir: string, reader: Reader): Promise<void> {
@@ -78,6 +86,15 @@ export class Workspace {
     const isOwn = !this.#setup.container || dir === this.#work || this.#setup.folders.includes(dir)
     return isOwn ? dir : followed(dir)
   }
+}
+
+/** A name that the task has put in /etc/hosts means nothing to a proxy. */
+function withOwnHosts(env: ExecRequest['env']): Record<string, string> {
+  const lines = readIfThere('/etc/hosts').replace(/#.*/g, '').split('\n')
+  const names = lines.flatMap((line) => line.trim().split(/\s+/).slice(1, 100)).filter((name) => HOST.test(name))
+  const lists = ['NO_PROXY', 'no_proxy'].filter((name) => env[name])
+  const joined = (list = ''): string => [...new Set([...list.split(','), ...names.slice(0, 400)])].join()
+  return Object.fromEntries(lists.map((name) => [name, joined(env[name])]))
 }
 
 function followed(dir: string): string {

@@ -4,16 +4,22 @@ import { describeWithEngine, engine, runtimeOptions } from '../../testing/engine
 import { once } from '../../util/memoize.ts'
 import { openRuntime } from '../runtime.ts'
 
-/** Registers the same tests for both runtimes. `start` gives a sandbox on the base. */
+const suite = (tests, runtime) => () => {
+  const open = once(() => openRuntime({ ...runtimeOptions, runtime }))
+  const prepare = once(async () => (await open()).prepare())
+  const start = async (options = {}) => (await prepare()).start(options)
+  tests({ open, prepare, start, contained: runtime !== 'local' })
+}
+
+/** Registers the same tests for each runtime that has containers. `start` gives a sandbox on the base. */
+export function describeContainers(tests) {
+  describeWithEngine('container', suite(tests, engine?.name))
+}
+
+/** As `describeContainers`, and for the local runtime too. */
 export function describeEachRuntime(tests) {
-  const suite = (runtime) => () => {
-    const open = once(() => openRuntime({ ...runtimeOptions, runtime }))
-    const prepare = once(async () => (await open()).prepare())
-    const start = async (options = {}) => (await prepare()).start(options)
-    tests({ open, prepare, start, contained: runtime !== 'local' })
-  }
-  describe('local', suite('local'))
-  describeWithEngine('container', suite(engine?.name))
+  describe('local', suite(tests, 'local'))
+  describeContainers(tests)
 }
 
 /** Runs a bash script, and gives its output as text. */

@@ -20,6 +20,5 @@ export async function kitImage(engine: Engine, options: RuntimeOptions): Promise
 
 /** The programs that the supervisor, adapters and agents need, so that they take nothing from the task's image. */
 export async function ensureKit(engine: Engine, options: RuntimeOptions): Promise<AgentVolume> {
-  const { volume, path } = await ensureVolume(engine, await kitImage(engine, options), { path: KIT }, options)
-  return { volume, path }
+  return ensureVolume(engine, await kitImage(engine, options), { path: KIT }, options)
 }

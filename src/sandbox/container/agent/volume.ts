@@ -17,6 +17,8 @@ export const VOLUME_LABEL = 'agent-lab.volume'
 export interface AgentVolume {
   volume: string
   path: string
+  /** Where it was filled from. */
+  image: Image
 }
 
 // The lock is the engine's, since sweeps on other machines may share it. A copy that was cut short is made again.
@@ -42,7 +44,7 @@ export async function ensureVolume(
     await writeAtomically(receipt, printed)
     return printed
   })
-  return { volume, path, answer }
+  return { volume, path, image, answer }
 }
 
 async function volumeId({ api }: Engine, name: string): Promise<string> {

@@ -1,25 +1,21 @@
-import { request } from 'node:http'
 import { IntervalRetry, StartupCheckStrategy, type StartupStatus, Wait, type WaitStrategy } from 'testcontainers'
-import { parseReply, portsReply } from '../../replies.ts'
 import type { SupervisorClient } from '../../supervisor-client.ts'
 import type { SidecarSpec } from '../../types.ts'
+import { type Condition, portConditions } from './route.ts'
 
 const POLL_MS = 50
-const ANSWER_MS = 2000
 
 /** Testcontainers' own port and HTTP strategies need a port on the host, and a service has none. */
 class Probe extends StartupCheckStrategy {
-  readonly #failure: string
-  readonly #holds: () => Promise<boolean>
+  readonly #condition: Condition
 
-  constructor(failure: string, holds: () => Promise<boolean>) {
+  constructor(condition: Condition) {
     super()
-    this.#failure = failure
-    this.#holds = holds
+    this.#condition = condition
   }
 
   async checkStartupState(): Promise<StartupStatus> {
-    return (await this.#holds()) ? 'SUCCESS' : 'PENDING'
+    return (await this.#condition.holds()) ? 'SUCCESS' : 'PENDING'
   }
 
   /** As its parent's, but that asks only once a second. */
@@ -28,35 +24,32 @@ class Probe extends StartupCheckStrategy {
       () => this.checkStartupState(),
       (status) => status === 'SUCCESS',
       () => {
-        throw new Error(`${this.#failure} after ${this.startupTimeoutMs / 1000} s`)
+        throw new Error(`${this.#condition.failure} after ${this.startupTimeoutMs / 1000} s`)
       },
       this.startupTimeoutMs,
     )
   }
 }
 
-export async function openPorts(holder: SupervisorClient): Promise<number[]> {
-  return parseReply(portsReply, await holder.ask({ op: 'ports' }))
-}
-
-export function readiness({ ports = [], ready = {} }: SidecarSpec, holder: SupervisorClient): WaitStrategy {
-  const { log, times, command, http, healthcheck } = ready
+/** Testcontainers stops the container before it rejects, so `onFailure` gets the cause ahead of that exit. */
+export function readiness(
+  spec: SidecarSpec,
+  holder: SupervisorClient,
+  onFailure: (cause: unknown) => void,
+): WaitStrategy {
+  const { log, times, command, healthcheck } = spec.ready ?? {}
   const strategies = [
-    ...ports.map((port) => new Probe(`Port ${port} is not open`, async () => (await openPorts(holder)).includes(port))),
-    http && new Probe(`${http} gives no success`, () => answers(holder, ports[0] ?? 80, http)),
+    ...portConditions(spec, holder).map((condition) => new Probe(condition)),
     log && Wait.forLogMessage(log, times),
     command && Wait.forSuccessfulCommand(command),
     healthcheck && Wait.forHealthCheck(),
   ]
-  return Wait.forAll(strategies.flatMap((strategy) => strategy || []))
-}
-
-async function answers(holder: SupervisorClient, port: number, path: string): Promise<boolean> {
-  if (!(await openPorts(holder)).includes(port)) return false
-  return new Promise((resolve) => {
-    request({ port, path, createConnection: () => holder.dial(port), signal: AbortSignal.timeout(ANSWER_MS) })
-      .on('response', (response) => resolve(Number(response.destroy().statusCode) < 400))
-      .on('error', () => resolve(false))
-      .end()
-  })
+  const all = Wait.forAll(strategies.flatMap((strategy) => strategy || []))
+  const wait = all.waitUntilReady.bind(all)
+  all.waitUntilReady = (...args) =>
+    wait(...args).catch((cause: unknown) => {
+      onFailure(cause)
+      throw cause
+    })
+  return all
 }

@@ -1,37 +1,38 @@
+import { existsSync } from 'node:fs'
 import { LabError } from '../../../util/errors.ts'
 import { memoize, once } from '../../../util/memoize.ts'
-import { NO_SIDECARS } from '../../no-sidecars.ts'
+import { noSuchService } from '../../no-sidecars.ts'
 import type { Route, RuntimeOptions, SidecarSpec, Sidecars, TaskSpec } from '../../types.ts'
 import { namesOf } from '../../wiring.ts'
 import type { AgentVolume } from '../agent/volume.ts'
 import type { Engine } from '../engine.ts'
-import { launch } from '../launch.ts'
+import type { Platform } from '../platform.ts'
 import { sourceImage } from '../source-image.ts'
-import { Sidecar, type SidecarPlan } from './sidecar.ts'
+import type { Sidecar } from './types.ts'
 
 const HOST_NAME = /^(?!(localhost|sandbox)$)[a-z_][\w.-]{0,62}$/i
 
 /** Pulls or builds the images of a task's services, and gives what starts them. */
 export async function prepareSidecars(
   engine: Engine,
+  platform: Platform,
   { name: task, environment }: TaskSpec,
   kit: AgentVolume,
   options: RuntimeOptions,
 ): Promise<() => Promise<Sidecars>> {
   const specs = environment?.services ?? {}
   for (const name of Object.keys(specs)) check(specs, name, [])
-  const base = await sourceImage(engine, task, {}, options)
   const plans = await Promise.all(
     Object.entries(specs).map(async ([name, spec], index) => {
       const image = await sourceImage(engine, `${task}-${name}`, spec, options)
-      return { name, aliases: spec.aliases, address: `127.77.0.${index + 1}`, spec, image }
+      return { name, aliases: spec.aliases, address: `127.77.0.${index + 1}`, spec, image, kit }
     }),
   )
-  const hold = async (plan: SidecarPlan): Promise<Sidecar> => {
+  const hold = (plan: (typeof plans)[number]): Promise<Sidecar> => {
     const hosts = plans.flatMap((each) =>
       namesOf(each).map((host) => [host, each === plan ? '127.0.0.1' : each.address] as const),
     )
-    return new Sidecar(engine, plan, await launch(engine, { image: base, volumes: [kit], hosts }, options.cacheDir))
+    return platform.hold({ ...plan, hosts })
   }
   return () => startAll(new Map(plans.map((plan) => [plan.name, hold(plan)])), specs)
 }
@@ -59,7 +60,8 @@ async function startAll(
     return {
       routes,
       failure: async () => (await Promise.all(all.map(async (sidecar) => (await sidecar).failure()))).find(Boolean),
-      exec: async (name, argv, user) => (await held.get(name))?.exec(argv, user) ?? NO_SIDECARS.exec(name, argv),
+      exec: async (name, ...rest) => (await (held.get(name) ?? noSuchService(name))).exec(...rest),
+      copyOut: async (name, ...rest) => (await (held.get(name) ?? noSuchService(name))).copyOut(...rest),
       stop,
       [Symbol.asyncDispose]: stop,
     }
@@ -79,6 +81,8 @@ function check(specs: Readonly<Record<string, SidecarSpec>>, name: string, waiti
   if (waiting.length === 0) {
     const odd = namesOf({ name, aliases: spec?.aliases }).find((host) => !HOST_NAME.test(host))
     if (odd !== undefined) refuse(`cannot be reached as "${odd}". Choose a name such as db`)
+    const missing = spec?.files?.find(({ source }) => !existsSync(source))
+    if (missing) refuse(`is given ${missing.source}, which does not exist`)
     if (!spec?.image && !spec?.dockerfile) refuse('needs an image or a dockerfile')
   }
   for (const earlier of spec?.after ?? []) check(specs, earlier, [...waiting, name])

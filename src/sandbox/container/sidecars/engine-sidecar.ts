@@ -1,24 +1,24 @@
+import { once } from 'node:events'
+import { statSync } from 'node:fs'
 import { finished } from 'node:stream/promises'
 import type { HostConfig } from 'dockerode'
 import { GenericContainer, type StartedTestContainer } from 'testcontainers'
 import { LabError, messageOf } from '../../../util/errors.ts'
-import { logTail } from '../../log-tail.ts'
 import { OWNER } from '../../owner.ts'
-import { splice } from '../../supervisor/relay.ts'
 import { SupervisorClient, type Transport } from '../../supervisor-client.ts'
-import type { Route, SidecarSpec } from '../../types.ts'
-import { inletsOf } from '../../wiring.ts'
+import type { CopiedTree, Route, RuntimeOptions, SidecarResult } from '../../types.ts'
 import { OWNER_LABEL, resourceLimits } from '../container-spec.ts'
-import type { Engine } from '../engine.ts'
-import type { Image } from '../images.ts'
-import { attach, type launch } from '../launch.ts'
-import { openPorts, readiness } from './readiness.ts'
+import { type Engine, ignoreMissing } from '../engine.ts'
+import { attach, launch } from '../launch.ts'
+import { unpackArchive } from './archive.ts'
+import { readiness } from './readiness.ts'
+import { reach, routeTo, serviceReport } from './route.ts'
+import { READY_SECONDS, type Sidecar, type SidecarPlan } from './types.ts'
 
-const READY_SECONDS = 60
-
-export interface SidecarPlan extends Pick<Route, 'name' | 'address' | 'aliases'> {
-  spec: SidecarSpec
-  image: Image
+export async function holdOnEngine(engine: Engine, plan: SidecarPlan, options: RuntimeOptions): Promise<Sidecar> {
+  const { kit, hosts } = plan
+  const holder = await launch(engine, { image: kit.image, volumes: [kit], hosts }, options.cacheDir)
+  return new EngineSidecar(engine, plan, holder)
 }
 
 class JoinedContainer extends GenericContainer {
@@ -35,7 +35,7 @@ class JoinedContainer extends GenericContainer {
  * One service. Its container joins the network and the processes of a holder, which is a supervisor without a network.
  * The holder relays its connections, and when the holder's lease ends, the kernel ends the service too.
  */
-export class Sidecar {
+class EngineSidecar implements Sidecar {
   readonly #engine: Engine
   readonly #plan: SidecarPlan
   readonly #holder: SupervisorClient
@@ -51,27 +51,19 @@ export class Sidecar {
     this.#holderId = container.id
   }
 
-  /** Resolves once it is ready. */
   async start(): Promise<Route> {
-    const { name, address, aliases, spec, image } = this.#plan
-    const holder = this.#holder
     try {
       this.#started = await new Promise((resolve, reject) => {
-        this.#container(() => reject(new Error('It exited')))
-          .start()
-          .then(resolve, reject)
+        this.#container(reject).start().then(resolve, reject)
       })
     } catch (error) {
       throw new LabError('SERVICE_FAILED', this.#report(`did not get ready. ${messageOf(error).trim()}`))
     }
-    const ports = [...new Set([...(spec.ports ?? []), ...image.ports, ...(await openPorts(holder))])]
-    return { name, address, aliases, ports, connect: (port, connection) => splice(connection, holder.dial(port)) }
+    return routeTo(this.#plan, this.#holder)
   }
 
-  /** Lets it reach other services, except at a port that it has itself. */
-  async reach(routes: readonly Route[]): Promise<void> {
-    const own = [...(this.#plan.spec.ports ?? []), ...this.#plan.image.ports]
-    await this.#holder.listen(routes.flatMap(inletsOf).filter(({ port }) => !own.includes(port)))
+  reach(routes: readonly Route[]): Promise<void> {
+    return reach(this.#plan, this.#holder, routes)
   }
 
   async failure(): Promise<string | undefined> {
@@ -80,18 +72,31 @@ export class Sidecar {
     return found?.State.Running ? undefined : this.#report('has stopped')
   }
 
-  async exec(argv: readonly string[], user?: string): Promise<{ exitCode: number; output: string }> {
-    const failure = await this.failure()
-    if (failure || !this.#started) throw new LabError('SERVICE_FAILED', failure ?? this.#report('has not started'))
-    const { exitCode, output } = await this.#started.exec([...argv], { user })
-    return { exitCode, output }
+  async exec(argv: readonly string[], user?: string, signal?: AbortSignal): Promise<SidecarResult> {
+    const running = (await this.#running()).exec([...argv], { user })
+    const late = signal && (signal.aborted ? Promise.resolve() : once(signal, 'abort')).then(() => undefined)
+    const ended = await Promise.race([running, late ?? running])
+    return ended ? { exitCode: ended.exitCode, output: ended.output } : { exitCode: 137, output: '', stopped: true }
+  }
+
+  async copyOut(path: string, hostDir: string): Promise<CopiedTree | undefined> {
+    const container = this.#engine.api.getContainer((await this.#running()).getId())
+    const archive = await container.getArchive({ path }).catch(ignoreMissing)
+    return archive && unpackArchive(archive, hostDir)
   }
 
   async stop(): Promise<void> {
     await Promise.all([this.#output?.close(), this.#holder.close()])
   }
 
-  #container(onExit: () => void): GenericContainer {
+  async #running(): Promise<StartedTestContainer> {
+    const failure = await this.failure()
+    if (failure || !this.#started) throw new LabError('SERVICE_FAILED', failure ?? this.#report('has not started'))
+    return this.#started
+  }
+
+  #container(onFailure: (cause: unknown) => void): GenericContainer {
+    const onExit = (): void => onFailure(new Error('It exited'))
     const { spec, image } = this.#plan
     const joined = `container:${this.#holderId}`
     const hostConfig = { AutoRemove: true, PidMode: joined, ...resourceLimits(this.#engine) }
@@ -110,14 +115,19 @@ export class Sidecar {
       .withNetworkMode(joined)
       .withLabels({ [OWNER_LABEL]: OWNER })
       .withEnvironment({ ...spec.env })
-      .withWaitStrategy(readiness(spec, this.#holder))
+      .withWaitStrategy(readiness(spec, this.#holder, onFailure))
       .withStartupTimeout((spec.ready?.timeoutSeconds ?? READY_SECONDS) * 1000)
     if (spec.entrypoint) container.withEntrypoint([...spec.entrypoint])
     if (spec.command) container.withCommand([...spec.command])
+    if (spec.workdir) container.withWorkingDir(spec.workdir)
+    for (const copy of spec.files ?? []) {
+      if (statSync(copy.source).isDirectory()) container.withCopyDirectoriesToContainer([copy])
+      else container.withCopyFilesToContainer([copy])
+    }
     return spec.user ? container.withUser(spec.user) : container
   }
 
   #report(problem: string): string {
-    return `The service ${this.#plan.name} ${problem}.${this.#log.trim() && ` Its log ends:\n${logTail(this.#log)}`}`
+    return serviceReport(this.#plan.name, problem, this.#log)
   }
 }

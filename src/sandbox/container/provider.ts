@@ -1,0 +1,32 @@
+import type { Diagnosis, Provider } from '../provider.ts'
+import type { RuntimeOptions } from '../types.ts'
+import { builtItems, storedImages } from './built.ts'
+import type { Engine } from './engine.ts'
+import { leftoverContainers, removeContainer } from './leftovers.ts'
+import { enginePlatform } from './platform.ts'
+import { containerRuntime } from './runtime.ts'
+
+export function engineProvider(engine: Engine, options: RuntimeOptions): Provider {
+  return {
+    name: engine.name,
+    open: () => containerRuntime(engine, enginePlatform(engine, options), options),
+    examine: async () => [await examine(engine)],
+    leftovers: async () =>
+      (await leftoverContainers(engine)).map((id) => ({
+        label: `the container ${id.slice(0, 12)}`,
+        remove: () => removeContainer(engine.api.getContainer(id)),
+      })),
+    images: () => builtItems(engine),
+  }
+}
+
+async function examine(engine: Engine): Promise<Diagnosis> {
+  const { name, version, endpoint, cpus, memoryMb, limits } = engine
+  const [{ tags, volumes }, left] = await Promise.all([storedImages(engine), leftoverContainers(engine)])
+  const stored = `Of the lab's it holds: images ${tags.length}, volumes ${volumes.length}, abandoned containers ${left.length}.`
+  const detail = `${name} ${version} at ${endpoint}, with ${cpus} CPUs and ${memoryMb} MB. ${stored}`
+  const lacking = Object.entries(limits).flatMap(([limit, enforced]) => (enforced ? [] : limit))
+  if (lacking.length === 0) return { check: 'engine', status: 'ok', detail }
+  const fix = 'Give the engine those cgroup controllers. For a rootless one, delegate them to your user.'
+  return { check: 'engine', status: 'warn', detail: `${detail} It cannot limit ${lacking.join(', ')}.`, fix }
+}

@@ -1,0 +1,82 @@
+import { request } from 'node:http'
+import { logTail } from '../../log-tail.ts'
+import { parseReply, portsReply } from '../../replies.ts'
+import { splice } from '../../supervisor/relay.ts'
+import type { SupervisorClient } from '../../supervisor-client.ts'
+import type { Route, SidecarSpec } from '../../types.ts'
+import { followRoute, inletsOf } from '../../wiring.ts'
+import type { SidecarPlan } from './types.ts'
+
+const ANSWER_MS = 2000
+const LATE_PORT_MS = 500
+
+/** Something that has to hold before a service is ready. */
+export interface Condition {
+  failure: string
+  holds(): Promise<boolean>
+}
+
+/** `holder` is the supervisor that shares the service's network. */
+async function openPorts(holder: SupervisorClient): Promise<number[]> {
+  return parseReply(portsReply, await holder.askNow({ op: 'ports' }))
+}
+
+/** The way to a service that is ready, and to any port that it opens later. */
+export async function routeTo(plan: SidecarPlan, holder: SupervisorClient): Promise<Route> {
+  const { name, address, aliases } = plan
+  const ports = [...new Set([...declaredPorts(plan), ...(await openPorts(holder))])]
+  const followers: ((port: number) => void)[] = []
+  const look = async (): Promise<void> => {
+    for (const port of (await openPorts(holder)).filter((open) => !ports.includes(open))) {
+      ports.push(port)
+      for (const follower of followers) follower(port)
+    }
+    lookLater()
+  }
+  const lookLater = (): unknown => setTimeout(() => look().catch(() => {}), LATE_PORT_MS).unref()
+  lookLater()
+  return {
+    name,
+    address,
+    aliases,
+    ports,
+    onPort: (follower) => void followers.push(follower),
+    connect: (port, connection) => splice(connection, holder.dial(port)),
+  }
+}
+
+/** A port that the service has itself cannot lead to another. */
+export async function reach(plan: SidecarPlan, holder: SupervisorClient, routes: readonly Route[]): Promise<void> {
+  const isFree = (port: number): boolean => !declaredPorts(plan).includes(port)
+  for (const route of routes) followRoute(holder, route, isFree)
+  await holder.listen(routes.flatMap((route) => inletsOf(route)).filter(({ port }) => isFree(port)))
+}
+
+export function portConditions({ ports = [], ready }: SidecarSpec, holder: SupervisorClient): Condition[] {
+  const path = ready?.http
+  return [
+    ...ports.map((port) => ({
+      failure: `Port ${port} is not open`,
+      holds: async () => (await openPorts(holder)).includes(port),
+    })),
+    ...(path ? [{ failure: `${path} gives no success`, holds: () => answers(holder, ports[0] ?? 80, path) }] : []),
+  ]
+}
+
+export function serviceReport(name: string, problem: string, log: string): string {
+  return `The service ${name} ${problem}.${log.trim() && ` Its log ends:\n${logTail(log)}`}`
+}
+
+function declaredPorts({ spec, image }: SidecarPlan): number[] {
+  return [...(spec.ports ?? []), ...image.ports]
+}
+
+async function answers(holder: SupervisorClient, port: number, path: string): Promise<boolean> {
+  if (!(await openPorts(holder)).includes(port)) return false
+  return new Promise((resolve) => {
+    request({ port, path, createConnection: () => holder.dial(port), signal: AbortSignal.timeout(ANSWER_MS) })
+      .on('response', (response) => resolve(Number(response.destroy().statusCode) < 400))
+      .on('error', () => resolve(false))
+      .end()
+  })
+}

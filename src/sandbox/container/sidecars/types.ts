@@ -1,0 +1,24 @@
+import type { CopiedTree, Route, SidecarResult, SidecarSpec } from '../../types.ts'
+import type { AgentVolume } from '../agent/volume.ts'
+import type { ContainerPlan } from '../container-spec.ts'
+import type { Image } from '../images.ts'
+
+export const READY_SECONDS = 60
+
+export interface SidecarPlan extends Pick<Route, 'name' | 'address' | 'aliases'>, Pick<ContainerPlan, 'hosts'> {
+  spec: SidecarSpec
+  image: Image
+  kit: AgentVolume
+}
+
+/** One service of one attempt. */
+export interface Sidecar {
+  /** Resolves once it is ready. */
+  start(): Promise<Route>
+  /** Lets it reach other services. */
+  reach(routes: readonly Route[]): Promise<void>
+  failure(): Promise<string | undefined>
+  exec(argv: readonly string[], user?: string, signal?: AbortSignal): Promise<SidecarResult>
+  copyOut(path: string, hostDir: string): Promise<CopiedTree | undefined>
+  stop(): Promise<void>
+}

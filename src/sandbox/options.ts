@@ -1,0 +1,7 @@
+import type { Settings } from '../settings/settings.ts'
+import type { RuntimeOptions } from './types.ts'
+
+export function runtimeOptionsOf(settings: Settings, onProgress?: (line: string) => void): RuntimeOptions {
+  const { runtime, buildNetwork, cache: cacheDir } = settings
+  return { runtime, buildNetwork, cacheDir, onProgress }
+}
