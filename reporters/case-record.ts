@@ -64,5 +64,9 @@ export function caseRecord(result: StoredResult): CaseRecord {
     reasoning: result.reasoning ?? null,
     pinned: result.pinned?.join(' ') ?? null,
     truncated_calls: only(ran, result.truncated_calls ?? 0),
+    task_set_revision: result.task_set?.revision ?? null,
+    rewards: result.rewards ? JSON.stringify(result.rewards) : null,
+    reference_passes: result.verified?.reference_passes ?? null,
+    none_passes: result.verified?.none_passes ?? null,
   }
 }

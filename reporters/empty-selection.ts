@@ -1,10 +1,11 @@
 import type { TestModule } from 'vitest/node'
+import { listed } from '../src/util/suggest.ts'
 
 /** Vitest passes a run whose filter matches nothing. Undefined when some case is selected, or the file is broken. */
 export function emptySelectionMessage(module: TestModule): string | undefined {
   const tests = [...module.children.allTests()]
   if (module.errors().length > 0 || tests.some(({ options }) => options.mode === 'run')) return undefined
-  const list = (names: string[]): string => [...new Set(names)].sort().join(', ')
+  const list = (names: string[]): string => listed([...new Set(names)].sort())
   const pattern = module.project.vitest.getGlobalTestNamePattern()
   return [
     `No case matches ${pattern ? `-t "${pattern.source}"` : 'the selection'}.`,

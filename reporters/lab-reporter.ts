@@ -3,6 +3,7 @@ import type { Reporter, TestCase, TestModule, TestProject, TestRunEndReason, Vit
 import type { Result } from '../src/results/schema.ts'
 import { writeResult } from '../src/results/store.ts'
 import { saveTimings } from '../src/results/timings.ts'
+import { withVerified } from '../src/results/verified.ts'
 import type { Settings } from '../src/settings/settings.ts'
 import { messageOf } from '../src/util/errors.ts'
 import { plainText } from '../src/util/plain-text.ts'
@@ -77,9 +78,10 @@ export class LabReporter implements Reporter {
     await saveTimings(this.#settings, results)
     const interrupted =
       reason === 'interrupted' ? '\nThe run was interrupted. "agent-lab run --resume" runs what is missing.\n' : ''
+    const tables = renderTables(await withVerified(results, this.#settings))
     const { logger } = this.#vitest
     const stream = this.#stdoutIsTaken() ? logger.errorStream : logger.outputStream
-    ;(stream as NodeJS.WritableStream).write(`\n${renderTables(results).trimEnd()}\n${interrupted}\n`)
+    ;(stream as NodeJS.WritableStream).write(`\n${tables.trimEnd()}\n${interrupted}\n`)
   }
 
   async #take(artifact: TestArtifact): Promise<void> {

@@ -1,5 +1,6 @@
 import { buildLeaderboard, type Group } from '../src/results/leaderboard.ts'
 import type { Result } from '../src/results/schema.ts'
+import { benchmarkNotes, benchmarkTables } from './benchmark-sections.ts'
 import { judgeColumns, mainColumns, trialColumns } from './leaderboard-columns.ts'
 import { notesOf } from './leaderboard-notes.ts'
 import { type Section, type Table, tableOf } from './section.ts'
@@ -22,7 +23,7 @@ export function sectionOf(group: Group, { full = false }: TableOptions = {}): Se
     tables: tablesOf(group, full)
       .concat(effect ?? [])
       .filter(({ rows }) => rows.length > 0),
-    notes: notesOf(group).concat(effect?.notes ?? []),
+    notes: notesOf(group).concat(benchmarkNotes(group), effect?.notes ?? []),
   }
 }
 
@@ -39,6 +40,7 @@ function tablesOf(group: Group, full: boolean): Table[] {
           main('Tools with no verdict', ({ ran }) => ran === 0),
         ]
       : [main('Replayed, not ranked', () => true)]),
+    ...benchmarkTables(group),
     tableOf('Over the trials (first tries; median and quartiles for one case)', trialColumns(group), repeated),
     tableOf('Model-judged scores (the judge’s spend is in no other table)', judgeColumns, judged, 2),
   ]

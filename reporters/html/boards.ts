@@ -1,5 +1,6 @@
+import { referenceFails } from '../../src/results/benchmark-rates.ts'
 import { caseSpend, hasRun } from '../../src/results/case-spend.ts'
-import { groupBy } from '../../src/results/collections.ts'
+import { distinct, groupBy } from '../../src/results/collections.ts'
 import { pairDirOf } from '../../src/results/layout.ts'
 import type { Group, Row } from '../../src/results/leaderboard.ts'
 import type { Outcome, Result } from '../../src/results/schema.ts'
@@ -21,6 +22,7 @@ export function boardOf(group: Group, traces: Traces['of']): Board {
     ranked,
     counts,
     scenarios,
+    broken: distinct(rows.flatMap(({ results }) => results.filter(referenceFails).map(({ scenario }) => scenario))),
     entrants: rows.map((row) => entrantOf(row, traces)),
   }
 }

@@ -24,6 +24,8 @@ export interface Board extends Section {
   ranked: boolean
   counts: Row['counts']
   scenarios: string[]
+  /** The scenarios whose reference fails here. */
+  broken: string[]
   entrants: Entrant[]
 }
 

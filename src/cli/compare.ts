@@ -46,7 +46,7 @@ async function withBaseline(flags: Flags): Promise<Comparison> {
   const { compareWithBaseline } = await import('../results/gate/gate.ts')
 
   const saved = await readBaseline(flags.baseline ?? DEFAULT_BASELINE)
-  const stored = await loadStored({ data: flags.data, suite: flags.suite ?? saved.suite })
+  const stored = await loadStored({ ...flags, suite: flags.suite ?? (flags.tasks ? undefined : saved.suite) })
   const { baseline, results } = narrow(saved, stored.results, flags)
   return compareWithBaseline(baseline, { ...stored, results }, optionsOf(flags))
 }

@@ -1,5 +1,5 @@
 import { Command } from 'commander'
-import { type SettingFlags, settingFlags, withSettings } from './setting-options.ts'
+import { type SettingFlags, settingFlags, TASK_SETTINGS, withSettings } from './setting-options.ts'
 import { withVitestOptions } from './vitest-options.ts'
 
 export const command: Command = new Command('replay')
@@ -9,7 +9,17 @@ export const command: Command = new Command('replay')
   .option('--from <dir>', 'recordings, results, or one run or attempt (LAB_REPLAY, default: LAB_DATA)')
   .option('--loose', "go on when a request's text is not as recorded (LAB_REPLAY_LOOSE)")
   .addHelpText('after', '\nExit status: 0 every case passed, 1 some failed or diverged, 2 bad input.')
-withSettings(command, ['root', 'data', 'suite', 'runtime', 'concurrency', 'trials', 'buildNetwork', 'attemptTimeout'])
+withSettings(command, [
+  'root',
+  'data',
+  'suite',
+  ...TASK_SETTINGS,
+  'runtime',
+  'concurrency',
+  'trials',
+  'buildNetwork',
+  'attemptTimeout',
+])
 const vitestOptions = withVitestOptions(command)
 
 interface Flags extends SettingFlags {

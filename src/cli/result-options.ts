@@ -5,6 +5,7 @@ import type { Filters } from '../results/select.ts'
 export interface ResultFlags extends Filters {
   data?: string[]
   suite?: string
+  tasks?: string
 }
 
 const FILTERS: Record<keyof Filters, string> = {
@@ -26,6 +27,7 @@ export function withResultOptions(command: Command, { omit = [] }: { omit?: (key
   }
   return command
     .option('--suite <name>', 'read the results of this suite (LAB_SUITE)')
+    .option('--tasks <set>', 'read the results of this benchmark (LAB_TASKS)')
     .option('--data <dir>', 'where the results are (LAB_DATA); repeat it to read several folders as one', collect)
 }
 

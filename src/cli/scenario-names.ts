@@ -1,16 +1,11 @@
 import type { Settings } from '../settings/settings.ts'
 import { codeOf, LabError } from '../util/errors.ts'
 import { packageRoot } from '../util/package-root.ts'
-import { suggest } from '../util/suggest.ts'
-import { findScenarios } from '../vitest/discovery.ts'
-
-/** A scenario's id is known without running its module. */
-async function idsOf(settings: Settings): Promise<string[]> {
-  return (await findScenarios(settings, async () => ({}))).map(({ id }) => id)
-}
+import { listed, suggest } from '../util/suggest.ts'
+import { findScenarioIds } from '../vitest/discovery.ts'
 
 async function idsOrNone(settings: Settings): Promise<string[]> {
-  return idsOf(settings).catch((error: unknown) => {
+  return findScenarioIds(settings).catch((error: unknown) => {
     if (['NO_SCENARIOS', 'UNKNOWN_SCENARIO', 'UNKNOWN_SUITE'].includes(codeOf(error) ?? '')) return []
     throw error
   })
@@ -22,10 +17,10 @@ async function idsOrNone(settings: Settings): Promise<string[]> {
  */
 export async function resolveScenarios(settings: Settings): Promise<string[] | undefined> {
   const { scenarios: names } = settings
-  if (!names) return void (await idsOf(settings))
+  if (!names) return void (await findScenarioIds(settings))
   if ((await idsOrNone(settings)).length > 0) return names
 
-  const everything = { ...settings, scenarios: undefined }
+  const everything = { ...settings, scenarios: undefined, sample: undefined }
   const [own, shipped] = await Promise.all([idsOrNone(everything), idsOrNone({ ...everything, root: packageRoot })])
   const resolve = async (name: string): Promise<string> => {
     if ((await idsOrNone({ ...settings, scenarios: [name] })).length > 0) return name
@@ -33,11 +28,11 @@ export async function resolveScenarios(settings: Settings): Promise<string[] | u
     const [match, ...others] = holding(own).length > 0 ? holding(own) : holding(shipped)
     if (match && others.length === 0) return match
     if (match) {
-      const all = [match, ...others].join(', ')
+      const all = listed([match, ...others])
       throw new LabError('UNKNOWN_SCENARIO', `"${name}" could be any of ${all}. Give more of the name.`)
     }
     // A suite that does not exist is the better thing to report.
-    if (own.length + shipped.length === 0) await idsOf(everything)
+    if (own.length + shipped.length === 0) await findScenarioIds(everything)
     const known = [...new Set([...own, ...shipped])]
     throw new LabError('UNKNOWN_SCENARIO', `There is no scenario "${name}". ${suggest(name, known)}`)
   }

@@ -2,7 +2,7 @@ import { Command } from 'commander'
 import type { Scenario } from '../scenario/scenario.ts'
 import type { Settings } from '../settings/settings.ts'
 import { printListing } from './print.ts'
-import { type SettingFlags, settingFlags, withSettings } from './setting-options.ts'
+import { type SettingFlags, settingFlags, TASK_SETTINGS, withSettings } from './setting-options.ts'
 
 interface Flags extends SettingFlags {
   shipped?: boolean
@@ -14,7 +14,7 @@ export const command: Command = withSettings(
     .description('List the scenarios that a run would take.')
     .option('--shipped', 'those that come with the package, which any project can name')
     .option('--json', 'print JSON'),
-  ['root', 'suite'],
+  ['root', 'suite', ...TASK_SETTINGS],
 ).action(async (options: Flags) => {
   const { cliSettings } = await import('./context.ts')
   const { packageRoot } = await import('../util/package-root.ts')
@@ -22,7 +22,12 @@ export const command: Command = withSettings(
 
   const own = await cliSettings(settingFlags(options))
   const chosen = options.shipped
-    ? { root: packageRoot, scenarios: undefined }
+    ? {
+        root: packageRoot,
+        scenarios: undefined,
+        tasks: undefined,
+        suite: own.given.includes('suite') ? own.suite : undefined,
+      }
     : { scenarios: await resolveScenarios(own) }
   const scenarios = (await load({ ...own, ...chosen })).map(
     ({ id, description, tags, prompts, needs, path, problem }) => ({

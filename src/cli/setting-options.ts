@@ -11,6 +11,9 @@ export type SettingFlags = Partial<Record<Key, string | boolean | string[]>>
 
 export const SETTING_KEYS = Object.keys(settingsSchema.shape).filter((key) => !(key in NO_FLAG)) as Key[]
 
+/** Those that say which benchmark's tasks to take, and how. */
+export const TASK_SETTINGS: readonly Key[] = SETTING_KEYS.filter((key) => /^(task|sample(Seed)?$)/.test(key))
+
 /** Adds a flag for each of these settings. One that takes a list may be repeated. */
 export function withSettings(command: Command, keys: readonly Key[] = SETTING_KEYS): Command {
   for (const key of keys) {

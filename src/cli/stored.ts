@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
 import { groupBy } from '../results/collections.ts'
 import { readResults, type StoredResults, stillUnfinished, storedSuites } from '../results/store.ts'
+import { withVerified } from '../results/verified.ts'
 import { LabError } from '../util/errors.ts'
 import { plainLine } from '../util/plain-text.ts'
 import { suggest } from '../util/suggest.ts'
@@ -9,7 +10,7 @@ import type { ResultFlags } from './result-options.ts'
 
 /** Every stored run, unfiltered. Damaged and unfinished ones are named on stderr, and a folder with no results is an error. */
 export async function loadStored(flags: ResultFlags): Promise<StoredResults> {
-  const { data, suite } = await cliSettings({ data: flags.data?.[0], suite: flags.suite })
+  const { data, suite } = await cliSettings({ data: flags.data?.[0], suite: flags.suite, tasks: flags.tasks })
   const all: StoredResults[] = []
   for (const folder of flags.data ?? [data]) all.push(await loadFolder(resolve(folder), suite))
   // A folder may hold copies of another's runs.
@@ -30,7 +31,7 @@ async function loadFolder(data: string, suite: string | undefined): Promise<Stor
   for (const dir of stillUnfinished(stored)) {
     console.error(plainLine(`Passed over ${dir}: it has no result, so it is still running or was killed.`))
   }
-  if (stored.results.length > 0) return stored
+  if (stored.results.length > 0) return { ...stored, results: await withVerified(stored.results, { data, suite }) }
   const suites = storedSuites(data)
   const message =
     suite !== undefined

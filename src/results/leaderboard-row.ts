@@ -1,3 +1,4 @@
+import { type BenchmarkRates, benchmarkRates } from './benchmark-rates.ts'
 import { type CaseSpend, caseSpend, hasRun, isGraded, passedFirstTry } from './case-spend.ts'
 import { distinct, groupBy, largest, sum } from './collections.ts'
 import type { Cost, Result, Spend, Status } from './schema.ts'
@@ -8,7 +9,7 @@ import { type TrialStatistics, trialStatistics } from './trial-statistics.ts'
 export const GRADES = ['answer', 'evidence', 'permissions'] as const
 
 /** One tool under one set of conditions. Null is unknown, which is not zero. `lab report --json` prints these fields. */
-export interface Row<R extends Result = Result> {
+export interface Row<R extends Result = Result> extends BenchmarkRates {
   tool: string
   /** More than one when its scenarios were last run on different versions. */
   versions: string[]
@@ -107,6 +108,7 @@ export function buildRow<R extends Result>(results: [R, ...R[]], group: GroupSce
     startup_ms: spreadOf(ran.flatMap(({ startup_ms }) => startup_ms ?? []))?.median ?? null,
     grades: contract.length > 0 ? gradesOf(contract) : undefined,
     judge: judgeOf(results),
+    ...benchmarkRates(results),
     statistics: trialStatistics(results),
     results,
   }

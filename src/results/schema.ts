@@ -106,6 +106,10 @@ export const findingsSchema = z.object({
   ungraded: z.boolean().optional(),
   /** A benchmark's own scores, by name. */
   rewards: z.record(z.string(), z.number()).optional(),
+  /** The rewards of each step that was played. */
+  steps: z.array(z.object({ name: z.string(), rewards: z.record(z.string(), z.number()) })).optional(),
+  /** The line by which a task asks to be kept out of training data. */
+  canary: z.string().optional(),
 })
 
 const outcomeSchema = traceMetricsSchema.extend(findingsSchema.shape).extend({
@@ -193,6 +197,8 @@ export const resultSchema = z
     /** Summed over every try, discarded ones included. */
     totals: spendSchema.extend({ wall_ms: count, wait_ms: count, duration_ms: count }),
     attempt_log: z.array(attemptSchema),
+    /** What `verify` found of the task on this machine. Reports add it; it is not stored. */
+    verified: z.object({ reference_passes: z.boolean(), none_passes: z.boolean() }).partial().optional(),
     /** Verdicts that a regrade replaced, oldest first. */
     earlier_verdicts: z
       .array(z.object({ status: statusSchema, check: z.string(), replaced_at: z.string() }))

@@ -88,6 +88,7 @@ export async function describeCase(
     tool: tool.name,
     scenario: id,
     suite,
+    task_set: await scenario.origin?.(),
     tags: scenario.tags,
     trial,
     trials: settings.trials,

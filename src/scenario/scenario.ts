@@ -1,6 +1,6 @@
 import type { Script } from '../proxy/scripted/script.ts'
 import type { Budget } from '../proxy/types.ts'
-import type { Findings } from '../results/schema.ts'
+import type { CaseInfo, Findings } from '../results/schema.ts'
 import type { CommandResult, Sandbox, SandboxOptions, Service, Sidecars, TaskEnvironment } from '../sandbox/types.ts'
 import type { Settings } from '../settings/settings.ts'
 import type { Tool } from '../tool/tool.ts'
@@ -99,6 +99,8 @@ export interface Scenario {
   uses?: string[]
   /** What else decides how it runs, and so is fingerprinted. */
   conditions?: unknown
+  /** The set that it is a task of. */
+  origin?(): Promise<CaseInfo['task_set']>
   description: string
   tags: string[]
   prompts: string[]
@@ -135,6 +137,8 @@ export interface Scenario {
   obstacle?(tool: Tool, settings: Settings): string | undefined
   /** A row that is there to be measured: when it fails, its result says so but its test passes. */
   mayFail?(tool: Tool): boolean
+  /** `verify` allows that doing nothing passes. */
+  mayPassUntouched?: boolean
   /** A checker, or a hand-written `describe.each(tools)` suite. */
   grading: { check: Grader } | { suite: (tools: string[]) => void }
   /** Printed when one of its cases is selected. */

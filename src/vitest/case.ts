@@ -80,6 +80,7 @@ async function conclude(context: TestContext, { block, scenario, tool }: Selecte
   if (status === 'skipped') context.skip(check)
   const reason = block.mustFail?.get(tool.name)
   if (reason !== undefined && status !== 'errored') {
+    if (status === 'passed' && scenario.mayPassUntouched) return void (await context.annotate('It passes untouched.'))
     if (status === 'passed')
       throw new LabError('CHECKER_FOOLED', `The checker of ${scenario.id} passed ${tool.name}, a wrong answer.`)
     if (exit_code !== 0)

@@ -12,6 +12,7 @@ import { indexFolder, listFolder } from '../util/folder.ts'
 import { readText } from '../util/text.ts'
 import { findScenarios, findTools } from './discovery.ts'
 import { longestFirst } from './longest-first.ts'
+import { mayMatch } from './name-filter.ts'
 import type { LabContext } from './provided.ts'
 
 /** One registration of a scenario's suite. */
@@ -28,12 +29,16 @@ export interface Block {
 }
 
 export async function planBlocks(
-  { settings, selection, mode, reorder, onlyRecorded }: LabContext,
+  { settings, selection, mode, reorder, onlyRecorded, namePattern }: LabContext,
   importModule: ImportModule,
 ): Promise<Block[]> {
+  const finding = findTools(settings)
+  // Only a set's cases have names that can be told beforehand, and only a set is large enough to need it.
+  const names = settings.tasks && namePattern && !mode ? (await finding).all.map(({ name }) => name) : undefined
+  const wanted = names && namePattern && mayMatch(namePattern, names, settings.trials)
   const [catalog, found] = await Promise.all([
-    findTools(settings),
-    selection ? loadTaskFiles(selection.taskFiles, settings) : findScenarios(settings, importModule),
+    finding,
+    selection ? loadTaskFiles(selection.taskFiles, settings) : findScenarios(settings, importModule, wanted),
   ])
   const scenarios = found.filter(({ id }) => selection?.scenarios?.includes(id) ?? true)
   if (mode === 'regrade') return regradeBlocks(scenarios, catalog, settings)

@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import type { Plugin } from 'vitest/config'
 import type { BaseSequencer, TestProject, TestSpecification, Vitest } from 'vitest/node'
 import { LabReporter } from '../../reporters/lab-reporter.ts'
+import { VERIFY_STORE } from '../results/verified.ts'
 import type { LabOptions } from '../settings/options.ts'
 import { loadSettings, type Settings } from '../settings/settings.ts'
 import { type Invocation, PLUGIN_NAME } from './provided.ts'
@@ -17,12 +18,13 @@ export function labPlugin(options: LabOptions): Plugin {
     configureVitest({ vitest, project }) {
       const { flags, ...invocation }: Invocation = vitest.config.provide?.agentLabInvocation ?? {}
       const loaded = loadSettings({ cwd: project.config.root, options, flags })
-      const settings = invocation.mode === 'verify' ? forVerifying(loaded) : loaded
+      const settings = invocation.mode === 'verify' ? forVerifying(loaded, flags?.resume === true) : loaded
       waitForClicks(vitest, project)
-      const { shard, watch } = vitest.config
+      const { shard, watch, testNamePattern } = vitest.config
       const attach = showsAttachments(vitest)
 
-      project.provide('agentLab', { ...invocation, settings, shard, attach, reorder: !watch && !shard })
+      const namePattern = watch ? undefined : testNamePattern
+      project.provide('agentLab', { ...invocation, settings, shard, attach, namePattern, reorder: !watch && !shard })
       // Set here, not in the project's config, so that `--retry` wins on every version of Vitest.
       project.config.retry ??= settings.attempts - 1
       project.config.maxConcurrency = settings.concurrency
@@ -39,10 +41,10 @@ export function labPlugin(options: LabOptions): Plugin {
 }
 
 /** Controls need no model, one try is enough, and their results must not reach the tables. */
-function forVerifying(settings: Settings): Settings {
+function forVerifying(settings: Settings, resume: boolean): Settings {
   const { maxCost, budget, ...rest } = settings
-  const data = join(settings.data, '.verify')
-  return { ...rest, data, source: { kind: 'scripted' }, model: 'scripted', attempts: 1, trials: 1, resume: false }
+  const data = join(settings.data, VERIFY_STORE)
+  return { ...rest, data, source: { kind: 'scripted' }, model: 'scripted', attempts: 1, trials: 1, resume }
 }
 
 /** Vitest refuses to filter by a tag that no config declares, and a scenario's tags are only known once it loads. */

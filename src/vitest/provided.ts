@@ -16,6 +16,8 @@ export interface Invocation {
 export interface LabContext extends Omit<Invocation, 'flags'> {
   settings: Settings
   shard?: { index: number; count: number }
+  /** Vitest's `-t`, unless it may change, as it can in watch mode. */
+  namePattern?: RegExp
   /** Start the cases that took longest last time first. */
   reorder: boolean
   /** Attach a failed case's timeline, transcript and diff. */

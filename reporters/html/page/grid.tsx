@@ -40,7 +40,10 @@ export function Grid({ board, boardIndex }: BoardProps): VNode {
           <tbody>
             {board.scenarios.map((scenario) => (
               <tr key={scenario}>
-                <th scope="row">{plainLine(scenario)}</th>
+                <th scope="row">
+                  {plainLine(scenario)}
+                  {board.broken.includes(scenario) && <span class="quiet"> (its reference fails here)</span>}
+                </th>
                 {columns.map(({ entrant, runs }) => (
                   <td key={entrant.tool}>
                     <div>

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path'
 import { SUITES_FOLDER } from '../../results/layout.ts'
 import { readResults, storedSuites } from '../../results/store.ts'
 import { TREES_FOLDER } from '../../results/tree-archive.ts'
+import { VERIFY_STORE } from '../../results/verified.ts'
 import { isGone } from '../../sandbox/owner.ts'
 import type { Leftover } from '../../sandbox/provider.ts'
 import { removeTree } from '../../sandbox/supervisor/remove-tree.ts'
@@ -21,7 +22,7 @@ const CACHED: Record<string, RegExp> = {
 const ARCHIVE = /^[0-9a-f]{16}\.tar\.gz/
 const GO_CACHE = 'go-build'
 /** Where `verify` and `ask` keep their runs. */
-const SIDE_STORES = ['.verify', '.ask']
+const SIDE_STORES = [VERIFY_STORE, '.ask']
 
 const folderItem = (path: string): Leftover => ({ label: path, remove: () => removeTree(path) })
 

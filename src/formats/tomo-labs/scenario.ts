@@ -3,10 +3,12 @@ import { z } from 'zod'
 import { folderScenario } from '../../scenario/folder-scenario.ts'
 import { readOwnText } from '../../scenario/own-files.ts'
 import type { Scenario } from '../../scenario/scenario.ts'
+import { scriptOf } from '../../scenario/script.ts'
 import { webStage } from '../../scenario/web-stage.ts'
 import { LabError, messageOf } from '../../util/errors.ts'
 import { type Entry, indexFolder } from '../../util/folder.ts'
 import { validate } from '../../util/validate.ts'
+import { knownAnswer, oracleOf } from './oracle.ts'
 import { checkWithScript, setUpWithScript } from './scripts.ts'
 
 const tag = z.string().trim().toLowerCase().nullish()
@@ -41,10 +43,15 @@ export async function shellScenario(folder: Entry, root: string): Promise<Scenar
   if (wantsWeb && !webroot) {
     throw new LabError('BAD_SCENARIO', `${folder.path} has a "web" file, but there is no webroot/ in it or in ${root}.`)
   }
+  const oracle = oracleOf(folder.path)
+  const solution = scenario.solution ?? knownAnswer(folder.path)
   return {
     ...scenario,
+    solution,
+    script: scriptOf(scenario.prompts, solution, undefined),
     stages: wantsWeb ? [webStage({ staticDir: webroot }, true)] : scenario.stages,
-    uses: wantsWeb && webroot ? [webroot] : [],
+    uses: [...(wantsWeb && webroot ? [webroot] : []), ...oracle],
+    conditions: solution === scenario.solution ? undefined : solution,
     // What a script makes cannot be told without running it.
     filesKey: setup ? undefined : scenario.filesKey,
     async populate(dir, startSandbox) {

@@ -2,13 +2,15 @@ import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { CommandResult, Sandbox } from '../../sandbox/types.ts'
 import { CheckFailure } from '../../scenario/check-failure.ts'
-import { scriptsIn } from '../../scenario/own-files.ts'
-import type { Grader } from '../../scenario/scenario.ts'
+import type { Grader, Reach } from '../../scenario/scenario.ts'
 import { nonBlankLines } from '../../scenario/tree.ts'
 import { LabError } from '../../util/errors.ts'
 import { decodeText } from '../../util/text.ts'
+import { Downloads, UV_FOLDER } from './downloads.ts'
+import { copyTask } from './oracle.ts'
 
 const SETUP_TIMEOUT_MS = 300_000
+const WITH_UV = `PATH=$PATH:${UV_FOLDER} exec "$BASH" "$0" "$1"`
 const EDITED = 'EDITED_TESTS:'
 
 /** The `setup.sh` or `check.sh` of the scenario in `dir`. */
@@ -22,9 +24,11 @@ interface ShellScript {
 export async function setUpWithScript(
   script: ShellScript,
   tree: string,
-  startSandbox: () => Promise<Sandbox>,
+  startSandbox: (reach: Reach) => Promise<Sandbox>,
 ): Promise<void> {
-  await using sandbox = await startSandbox()
+  const downloads = new Downloads(script)
+  await using sandbox = await startSandbox(downloads.reach)
+  await downloads.install(sandbox)
   await sandbox.copyIn(tree, 'work')
   const { exitCode, stopped, stderr } = await runScript(sandbox, script, SETUP_TIMEOUT_MS)
   if (stopped) throw broken(script, `ran past ${SETUP_TIMEOUT_MS / 1000} s`, stderr.bytes)
@@ -36,7 +40,9 @@ export async function setUpWithScript(
 
 export function checkWithScript(script: ShellScript): Grader {
   return async (attempt, { workSandbox, report }) => {
-    await using sandbox = await workSandbox()
+    const downloads = new Downloads(script)
+    await using sandbox = await workSandbox(downloads.reach)
+    await downloads.install(sandbox)
     await sandbox.copyIn(attempt.traceDir, 'trace')
     const { exitCode, stdout, stderr } = await runScript(sandbox, script)
     const lines = nonBlankLines(`${decodeText(stdout.bytes)}\n${decodeText(stderr.bytes)}`)
@@ -47,17 +53,23 @@ export function checkWithScript(script: ShellScript): Grader {
     if (edited) report({ edited_tests: edited })
     const reason = lines.find((line) => !line.startsWith(EDITED)) ?? `check.sh exited with ${exitCode}`
     if (exitCode === 0) return reason
+    const excuse = downloads.excuse(lines.join('\n'))
+    if (excuse) throw broken(script, excuse, stderr.bytes)
     throw new CheckFailure(reason, 'exit code 0', `exit code ${exitCode}`)
   }
 }
 
 async function runScript(sandbox: Sandbox, script: ShellScript, timeoutMs?: number): Promise<CommandResult> {
   const { scenario, work, home } = sandbox.paths
-  await sandbox.copyIn(script.dir, 'scenario')
-  await sandbox.writeFiles('scenario', { ...(await scriptsIn(script.dir)), [script.name]: `${script.text}\n` })
-  const path = `${scenario}/${script.name}`
+  const name = `${await copyTask(sandbox, script.dir)}${script.name}`
+  await sandbox.writeFiles('scenario', { [name]: `${script.text}\n` })
+  const path = `${scenario}/${name}`
   const signal = timeoutMs ? AbortSignal.timeout(timeoutMs) : undefined
-  const result = await sandbox.exec({ argv: [sandbox.bash, path, work], env: { LAB_DATA: home }, signal })
+  const result = await sandbox.exec({
+    argv: [sandbox.bash, '-c', WITH_UV, path, work],
+    env: { LAB_DATA: home },
+    signal,
+  })
   // Bash exits with 2 at a syntax error, which is the scenario's fault and must not count against an agent.
   if (result.exitCode === 2) {
     const parsed = await sandbox.exec({ argv: [sandbox.bash, '-n', '-O', 'extglob', path] })
@@ -67,5 +79,6 @@ async function runScript(sandbox: Sandbox, script: ShellScript, timeoutMs?: numb
 }
 
 function broken({ dir, name }: ShellScript, problem: string, detail: Buffer): LabError {
-  return new LabError('BAD_SCENARIO', `${join(dir, name)} ${problem}: ${decodeText(detail).trim().slice(-2000)}`)
+  const said = decodeText(detail).trim().slice(-2000)
+  return new LabError('BAD_SCENARIO', `${join(dir, name)} ${problem}${said ? `: ${said}` : '.'}`)
 }

@@ -1,0 +1,2 @@
+FROM agent-lab-base
+ENV GOCACHE=/var/cache/go-build

@@ -1,0 +1,55 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { globSync } from 'tinyglobby'
+import type { Sandbox } from '../../sandbox/types.ts'
+import { quoted } from '../../scenario/tasks/shell.ts'
+import { LabError } from '../../util/errors.ts'
+import { decodeText } from '../../util/text.ts'
+import type { Exercise } from './exercise.ts'
+import type { Language } from './languages.ts'
+
+export const TEST_SECONDS = 180
+/** These hold solutions, or what the prompt already says. */
+export const HIDDEN: readonly string[] = ['.meta', '.approaches', '.articles', '.docs', '.git']
+
+export interface TestRun {
+  passed: boolean
+  /** One line, for the verdict. */
+  summary: string
+  output: string
+}
+
+/** Every file of the exercise that is not the agent's to write, with all tests switched on. */
+function givenFiles({ dir, solution, tests }: Exercise, { enable }: Language): Record<string, string | Buffer> {
+  const names = globSync('**', { cwd: dir, dot: true, followSymbolicLinks: false, ignore: HIDDEN })
+  return Object.fromEntries(
+    names
+      .filter((name) => !solution.includes(name))
+      .map((name) => {
+        const bytes = readFileSync(join(dir, name))
+        return [name, enable && tests.includes(name) ? enable(decodeText(bytes)) : bytes]
+      }),
+  )
+}
+
+/** Runs the exercise's own tests on the work tree of a fresh sandbox, whatever the agent did to them. */
+export async function runTests(sandbox: Sandbox, exercise: Exercise, language: Language): Promise<TestRun> {
+  const shell = (script: string, signal?: AbortSignal): ReturnType<Sandbox['exec']> =>
+    sandbox.exec({ argv: [sandbox.bash, '-c', `exec 2>&1\n${script}`], signal })
+  const matching = (paths: string[]): string => `\\( ${paths.map((path) => `-path ${quoted(path)}`).join(' -o ')} \\)`
+  const own = matching(['./node_modules', ...exercise.solution.map((name) => `./${name}`)])
+  const [program] = language.command.split(' ')
+  const readied = await shell(
+    `type ${program} && find . ${own} -prune -o ${matching(language.tests)} -prune -exec rm -rf {} +`,
+  )
+  if (readied.exitCode !== 0) throw new LabError('TASK_BROKEN', `The tests cannot start: ${readied.stdout.bytes}`)
+  await sandbox.writeFiles('work', givenFiles(exercise, language))
+
+  const { exitCode, stdout, stopped, outOfMemory } = await shell(
+    language.command,
+    AbortSignal.timeout(TEST_SECONDS * 1000),
+  )
+  const passed = exitCode === 0 && !stopped
+  const ending = stopped ? `did not end within ${TEST_SECONDS} s` : outOfMemory ? 'ran out of memory' : 'fail'
+  return { passed, summary: `The tests ${passed ? 'pass' : ending}`, output: decodeText(stdout.bytes) }
+}

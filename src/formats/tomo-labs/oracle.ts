@@ -1,0 +1,55 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { cp, mkdtemp, rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { basename, dirname, join, relative, resolve } from 'node:path'
+import type { Sandbox } from '../../sandbox/types.ts'
+import { scriptsIn } from '../../scenario/own-files.ts'
+import { asInput, writing } from '../../scenario/tasks/shell.ts'
+import { filesBelow } from '../../util/folder.ts'
+import { memoize } from '../../util/memoize.ts'
+import { decodeText } from '../../util/text.ts'
+
+const suiteOf = (task: string): string => resolve(task, '../..')
+
+/** What the tasks of a suite share there, such as a test runner: whatever is not named after one of them. */
+const sharedIn = memoize((tasks: string): string[] => {
+  const oracle = join(dirname(tasks), 'oracle')
+  const names = new Set(readdirSync(tasks))
+  return existsSync(oracle) ? readdirSync(oracle).flatMap((name) => (names.has(name) ? [] : join(oracle, name))) : []
+})
+
+/** What a task's scripts may read in `../../oracle/`. Empty for a task that is in no such suite. */
+export function oracleOf(task: string): string[] {
+  return [join(suiteOf(task), 'oracle', basename(task)), ...sharedIn(dirname(task))].filter((path) => existsSync(path))
+}
+
+/** Copies a task's folder into the sandbox, with its oracle at the same relative place. Gives the folder's path in the area. */
+export async function copyTask(sandbox: Sandbox, task: string): Promise<string> {
+  const oracle = oracleOf(task)
+  if (oracle.length === 0) {
+    await sandbox.copyIn(task, 'scenario')
+    await sandbox.writeFiles('scenario', await scriptsIn(task))
+    return ''
+  }
+  const draft = await mkdtemp(join(tmpdir(), 'agent-lab-oracle-'))
+  try {
+    for (const path of [task, ...oracle]) {
+      await cp(path, join(draft, relative(suiteOf(task), path)), { recursive: true, dereference: true })
+    }
+    await sandbox.copyIn(draft, 'scenario')
+    await sandbox.writeFiles('scenario', await scriptsIn(draft))
+  } finally {
+    await rm(draft, { recursive: true, force: true })
+  }
+  return `${basename(dirname(task))}/${basename(task)}/`
+}
+
+/** A suite keeps its known answer as a script, as a patch or as files. */
+export function knownAnswer(task: string): string | undefined {
+  const inSuite = (folder: string, ...names: string[]): string => join(suiteOf(task), folder, basename(task), ...names)
+  const [script, patch, files] = [inSuite('oracle', 'solution.sh'), inSuite('oracle', 'gold.diff'), inSuite('answers')]
+  if (existsSync(script)) return decodeText(readFileSync(script))
+  if (existsSync(patch)) return `git apply ${asInput(readFileSync(patch, 'utf8'))}`
+  if (!existsSync(files)) return undefined
+  return writing(filesBelow(files).map((file) => [relative(files, file), readFileSync(file, 'utf8')]))
+}
