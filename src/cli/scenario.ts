@@ -67,7 +67,7 @@ async function writeScenario(repo: string, revision: string, flags: Flags, setti
   const { readChange } = await import('./from-commit/change.ts')
   const { fittingEnvironment } = await import('./from-commit/environment.ts')
   const { scenarioFiles } = await import('./from-commit/files.ts')
-  const { testPaths } = await import('./from-commit/test-paths.ts')
+  const { testPaths } = await import('../util/test-paths.ts')
 
   const { test, image, setup } = flags
   const given = { '--test': test, '--name': flags.name, '--test-timeout': flags.testTimeout }

@@ -19,7 +19,7 @@ export interface Circumstances {
   isPastWindow: boolean
 }
 
-const OVERFLOW =
+export const OVERFLOW =
   /context.length.exceeded|(maximum|max) context|context (length|size|window|limit)|prompt is too long|input (is )?too long|input token count|reduce the length/i
 const QUOTA =
   /insufficient.(quota|balance|credits?|funds)|balance is (insufficient|too low)|out of credits|billing.hard.limit|no payment method|"code":"?30001\b/i
