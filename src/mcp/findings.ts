@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { TraceFiles } from '../trace/files.ts'
 import { readRows } from '../trace/read.ts'
 import type { RequestRow } from '../trace/rows.ts'
 import type { ChatTool } from '../wire/chat.ts'
@@ -19,15 +20,18 @@ export async function mcpFindings(
   const connected = rows.filter(({ method }) => method === 'connect')
   if (connected.length === 0) return undefined
   const calls = rows.filter(({ method }) => method === 'tools/call').length
-  const requests = await readRows<RequestRow>(join(traceDir, 'requests.jsonl'))
-  const offered = [
-    ...new Map(requests.flatMap(({ body }) => body?.tools ?? []).map((tool) => [tool.function?.name, tool])).values(),
-  ]
+  const byName = new Map<string, ChatTool>()
+  let hadTurn = false
+  for await (const { kind, body } of (await TraceFiles.open(traceDir)).rows<RequestRow>('requests.jsonl')) {
+    for (const tool of body?.tools ?? []) byName.set(tool.function?.name, tool)
+    hadTurn ||= kind === 'turn'
+  }
+  const offered = [...byName.values()]
   const listed = connected.some(({ server, tools = [] }) =>
     tools.some((tool) => offered.some((other) => standsFor(other, server, tool))),
   )
   // An agent that hides tools behind a search or a code tool never lists them, yet a call shows that they arrived.
-  const called = calls > 0 && requests.some(({ kind }) => kind === 'turn')
+  const called = calls > 0 && hadTurn
   return { servers: connected.map(({ server }) => server).sort(), calls, reached_model: listed || called }
 }
 

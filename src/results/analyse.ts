@@ -1,6 +1,5 @@
-import { statSync } from 'node:fs'
-import { join } from 'node:path'
 import type { AgentToolNames } from '../proxy/scripted/script.ts'
+import { isLarge } from '../trace/is-large.ts'
 import { readTrace } from '../trace/read.ts'
 import { offload } from '../util/offload.ts'
 import { type MetricsOptions, metricsOf } from './metrics.ts'
@@ -21,13 +20,8 @@ export interface Analysis {
   completedTurns: number
 }
 
-/** Below this, the work takes less time than starting a thread. */
-const OFFLOAD_BYTES = 1 << 20
-
-/** Big traces are read on the pool, so that they do not delay the model calls being timed. */
 export function analyseTrace(input: AnalysisInput): Promise<Analysis> {
-  const bytes = statSync(join(input.traceDir, 'requests.jsonl'), { throwIfNoEntry: false })?.size ?? 0
-  if (bytes < OFFLOAD_BYTES) return analyseHere(input)
+  if (!isLarge(input.traceDir)) return analyseHere(input)
   return offload(new URL('./analyse.ts', import.meta.url), 'analyseHere', input)
 }
 

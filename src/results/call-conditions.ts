@@ -1,7 +1,8 @@
 import { bySeq, isModelCall, type Trace } from '../trace/read.ts'
 import type { RequestRow } from '../trace/rows.ts'
-import { type ChatRequest, textOf } from '../wire/chat.ts'
-import { distinct } from './collections.ts'
+import { memoize } from '../util/memoize.ts'
+import { type ChatMessage, textOf } from '../wire/chat.ts'
+import { distinct, sum } from './collections.ts'
 import type { TraceMetrics } from './schema.ts'
 
 /** Tokenizers give a token for every three to five characters, so one for more than this many has not read them all. */
@@ -18,9 +19,12 @@ export function callConditionsOf(trace: Trace): CallConditions {
   const pins = answered.filter(({ kind }) => kind === 'turn').flatMap(({ seq }) => [latency.get(seq)?.pinned ?? []])
   const isPinned = answered.some(({ seq, kind }) => kind === 'turn' && latency.get(seq)?.pinned)
   const adapted = distinct(answered.flatMap(({ seq }) => latency.get(seq)?.adapted ?? []))
+  // The requests share their messages and tools.
+  const inMessage = memoize(charsInMessage)
+  const inTools = memoize((tools: unknown) => charsIn(JSON.stringify(tools ?? [])))
   const truncated = answered.filter(({ seq, body }) => {
     const row = usage.get(seq)
-    const chars = row?.quality === 'reported' && body ? charsIn(body) : 0
+    const chars = row?.quality === 'reported' && body ? sum(body.messages, inMessage) + inTools(body.tools) : 0
     return chars >= LEAST_CHARS && chars > (row?.prompt_tokens ?? 0) * MOST_CHARS_PER_TOKEN
   })
   return {
@@ -43,11 +47,12 @@ function isForwarded({ dialect = 'chat', protocol = 'chat' }: RequestRow): boole
   return dialect === protocol
 }
 
-/** Without reasoning, which many providers do not count, and with a run of one character as one: it is few tokens. */
-function charsIn({ messages, tools = [] }: ChatRequest): number {
-  const texts = messages.flatMap(({ content, tool_calls = [] }) => [
-    textOf(content),
-    ...tool_calls.map((call) => call.function?.arguments ?? ''),
-  ])
-  return [...texts, JSON.stringify(tools)].reduce((sum, text) => sum + text.replace(/(.)\1{3,}/gs, '$1').length, 0)
+/** Without reasoning, which many providers do not count. */
+function charsInMessage({ content, tool_calls = [] }: ChatMessage): number {
+  return charsIn(textOf(content)) + sum(tool_calls, (call) => charsIn(call.function?.arguments ?? ''))
+}
+
+/** A run of one character counts as one: it is few tokens. */
+function charsIn(text: string): number {
+  return text.replace(/(.)\1{3,}/gs, '$1').length
 }

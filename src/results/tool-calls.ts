@@ -1,6 +1,7 @@
 import type { AgentToolNames } from '../proxy/scripted/script.ts'
 import { bySeq, isModelCall, type Trace } from '../trace/read.ts'
 import { calledName, toolKind } from '../trace/tool-kinds.ts'
+import { memoize } from '../util/memoize.ts'
 import { type ChatMessage, type ChatToolCall, textOf } from '../wire/chat.ts'
 
 export interface ToolCall {
@@ -29,6 +30,8 @@ export function collectToolCalls(trace: Trace, names: AgentToolNames): TracedCal
   const calls: TracedCall[] = []
   const known = new Map<string, ToolCall[]>()
   const replies = bySeq(trace.replies)
+  // The requests share their messages.
+  const keysOf = memoize(likenesses)
   const add = (made: ChatToolCall, seq: number, fromHistory: boolean): ToolCall => {
     const { name, arguments: text } = made.function
     const given = parseArguments(text)
@@ -39,7 +42,7 @@ export function collectToolCalls(trace: Trace, names: AgentToolNames): TracedCal
   }
 
   for (const { seq, body, unadapted = body } of trace.requests.filter(isModelCall)) {
-    const history = historyOf(unadapted?.messages ?? [])
+    const history = historyOf(unadapted?.messages ?? [], keysOf)
     const matches = match(history, known)
     for (const past of history) {
       const call = matches.get(past) ?? add(past.made, seq, true)
@@ -56,12 +59,19 @@ interface PastCall {
   result?: string
 }
 
-function historyOf(messages: readonly ChatMessage[]): PastCall[] {
+function historyOf(messages: readonly ChatMessage[], keysOf: typeof likenesses): PastCall[] {
   const history: PastCall[] = []
+  const open: PastCall[] = []
   for (const message of messages) {
-    for (const made of message.tool_calls ?? []) if (made.function) history.push({ made, keys: likenesses(made) })
+    for (const made of message.tool_calls ?? []) {
+      if (!made.function) continue
+      const past = { made, keys: keysOf(made) }
+      history.push(past)
+      open.push(past)
+    }
     if (message.role !== 'tool') continue
-    const waiting = history.find(({ made, result }) => result === undefined && made.id === message.tool_call_id)
+    const at = open.findIndex(({ made }) => made.id === message.tool_call_id)
+    const [waiting] = at < 0 ? [] : open.splice(at, 1)
     if (waiting) waiting.result = textOf(message.content)
   }
   return history

@@ -1,6 +1,7 @@
 import type { AgentToolNames } from '../proxy/scripted/script.ts'
 import { bySeq, isModelCall, type Trace } from '../trace/read.ts'
 import type { LatencyRow, UsageRow } from '../trace/rows.ts'
+import { memoize } from '../util/memoize.ts'
 import type { ChatMessage, ChatTool } from '../wire/chat.ts'
 import { groupBy } from './collections.ts'
 import type { ToolCall } from './tool-calls.ts'
@@ -50,7 +51,13 @@ export function buildTranscript(
   const [replies, usage, latency] = [bySeq(trace.replies), bySeq(trace.usage), bySeq(trace.latency)]
   const calls = groupBy(collectToolCalls(trace, names), ({ seq }) => seq)
   const tools = new Map<string, ChatTool>()
-  const told = new Map<string, number>()
+  const told = new Map<object, number>()
+  // The requests share their messages, so each is read once. Those that say the same get the same keys.
+  const saying = memoize((_: string) => ({ turn: {}, side: {} }))
+  const read = memoize(({ role, content }: ChatMessage) => {
+    const text = contentOf(content)
+    return { text, keys: saying(`${role} ${text}`) }
+  })
   const steps: Step[] = []
 
   for (const { seq, ts, kind, body: sent, unadapted: body = sent } of trace.requests.filter(isModelCall)) {
@@ -58,11 +65,12 @@ export function buildTranscript(
     if (!base.side) for (const tool of body?.tools ?? []) tools.set(tool.function?.name, tool)
 
     // The same words may be said twice, so a message is new when this request holds it more often than any before.
-    const held = new Map<string, number>()
-    for (const { role, content } of body?.messages ?? []) {
+    const held = new Map<object, number>()
+    for (const message of body?.messages ?? []) {
+      const { role } = message
       if (role === 'assistant' || role === 'tool') continue
-      const text = contentOf(content)
-      const key = `${kind} ${role} ${text}`
+      const { text, keys } = read(message)
+      const key = base.side ? keys.side : keys.turn
       const times = (held.get(key) ?? 0) + 1
       held.set(key, times)
       if (times <= (told.get(key) ?? 0)) continue

@@ -1,6 +1,7 @@
-import { createReadStream, existsSync } from 'node:fs'
-import { join } from 'node:path'
-import { LabError } from '../util/errors.ts'
+import { existsSync } from 'node:fs'
+import { chunksOf, TraceFiles } from './files.ts'
+import { rowsIn } from './lines.ts'
+import { requestsIn } from './requests.ts'
 import type { LatencyRow, ReplyRow, RequestRow, UsageRow, WebRow } from './rows.ts'
 
 /** The scenario's prompts as they were, to tell them from what an agent adds. */
@@ -15,51 +16,29 @@ export interface Trace {
   fetches: WebRow[]
 }
 
-/** A missing file has no rows. */
-export async function readTrace(dir: string): Promise<Trace> {
-  const ordered = async <Row extends { seq: number }>(name: string): Promise<Row[]> =>
-    (await readRows<Row>(join(dir, name))).sort((a, b) => a.seq - b.seq)
-  const [requests, usage, latency, replies, fetches] = await Promise.all([
-    ordered<RequestRow>('requests.jsonl'),
-    ordered<UsageRow>('usage.jsonl'),
-    ordered<LatencyRow>('latency.jsonl'),
-    ordered<ReplyRow>('replies.jsonl'),
-    readRows<WebRow>(join(dir, 'web.jsonl')),
-  ])
-  return { requests, usage, latency, replies, fetches }
+/** Reads a plain or a packed trace. A missing file has no rows. */
+export async function readTrace(trace: string | TraceFiles): Promise<Trace> {
+  const files = typeof trace === 'string' ? await TraceFiles.open(trace) : trace
+  const ordered = async <Row extends { seq: number }>(rows: AsyncIterable<Row>): Promise<Row[]> =>
+    (await allOf(rows)).sort((a, b) => a.seq - b.seq)
+  return {
+    requests: await ordered(requestsIn(files)),
+    usage: await ordered(files.rows<UsageRow>('usage.jsonl')),
+    latency: await ordered(files.rows<LatencyRow>('latency.jsonl')),
+    replies: await ordered(files.rows<ReplyRow>('replies.jsonl')),
+    fetches: await allOf(files.rows<WebRow>('web.jsonl')),
+  }
 }
 
-/** The rows of a JSON-lines file. A last line that a crash tore is passed over; damage anywhere else is an error. */
+/** The rows of a JSON-lines file that is never packed. */
 export async function readRows<Row>(path: string): Promise<Row[]> {
-  if (!existsSync(path)) return []
-  const rows: Row[] = []
-  let number = 0
-  let torn: number | undefined
-  for await (const line of linesIn(path)) {
-    number++
-    if (line.trim() === '') continue
-    if (torn) {
-      throw new LabError('BAD_TRACE', `${path}, line ${torn}, is not JSON. Remove that line, or run the case again.`)
-    }
-    try {
-      rows.push(JSON.parse(line.trim()))
-    } catch {
-      torn = number
-    }
-  }
-  return rows
+  return existsSync(path) ? allOf(rowsIn<Row>(chunksOf(path), path)) : []
 }
 
-/** The `readline` of Node 24 also ends a line at U+2028 and U+2029, which JSON leaves as they are in a string. */
-async function* linesIn(path: string): AsyncGenerator<string> {
-  let open = ''
-  for await (const text of createReadStream(path, 'utf8') as AsyncIterable<string>) {
-    const lines = text.split('\n')
-    lines[0] = open + lines[0]
-    open = lines.pop() ?? ''
-    yield* lines
-  }
-  yield open
+async function allOf<Row>(rows: AsyncIterable<Row>): Promise<Row[]> {
+  const all: Row[] = []
+  for await (const row of rows) all.push(row)
+  return all
 }
 
 export function bySeq<Row extends { seq: number }>(rows: readonly Row[]): Map<number, Row> {

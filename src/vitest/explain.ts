@@ -1,6 +1,6 @@
-import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { AttemptRecord } from '../results/schema.ts'
+import { isLarge } from '../trace/is-large.ts'
 import { offload } from '../util/offload.ts'
 
 export interface ExplainInput {
@@ -21,13 +21,11 @@ export interface Explanation {
   annotations: Annotation[]
 }
 
-/** Below this, the work takes less time than starting a thread. */
-const OFFLOAD_BYTES = 1 << 20
-
 /** Why an attempt failed or errored. */
 export async function explainAttempt(input: ExplainInput): Promise<Explanation> {
-  const bytes = statSync(join(input.attemptDir, 'trace', 'requests.jsonl'), { throwIfNoEntry: false })?.size ?? 0
-  if (bytes >= OFFLOAD_BYTES) return offload(new URL('./explain-failure.ts', import.meta.url), 'explainFailure', input)
+  if (isLarge(join(input.attemptDir, 'trace'))) {
+    return offload(new URL('./explain-failure.ts', import.meta.url), 'explainFailure', input)
+  }
   const { explainFailure } = await import('./explain-failure.ts')
   return explainFailure(input)
 }

@@ -1,8 +1,8 @@
-import { join } from 'node:path'
 import { traceDirOf } from '../../results/layout.ts'
 import type { StoredResult } from '../../results/store.ts'
+import { TraceFiles } from '../../trace/files.ts'
 import { foldVolatile } from '../../trace/fold-volatile.ts'
-import { isModelCall, readRows } from '../../trace/read.ts'
+import { isModelCall } from '../../trace/read.ts'
 import type { RequestRow } from '../../trace/rows.ts'
 import { memoize } from '../../util/memoize.ts'
 import { type ChatTool, textOf } from '../../wire/chat.ts'
@@ -31,8 +31,10 @@ export async function collectPrompts(results: readonly StoredResult[]): Promise<
   let calls = 0
   for (const result of results) {
     for (const { number } of result.attempt_log) {
-      const rows = await readRows<RequestRow>(join(traceDirOf(result.dir, number), 'requests.jsonl'))
-      for (const { kind, body } of rows.filter(isModelCall)) {
+      const files = await TraceFiles.open(traceDirOf(result.dir, number))
+      for await (const row of files.rows<RequestRow>('requests.jsonl')) {
+        if (!isModelCall(row)) continue
+        const { kind, body } = row
         calls++
         const system = (body?.messages ?? []).filter(({ role }) => ['system', 'developer'].includes(role))
         const text = fold(system.map(({ content }) => textOf(content)).join('\n\n'))
