@@ -18,6 +18,17 @@ const FORMATS: Record<string, (ids: string[]) => [string, string][]> = {
       [`tasks/${id}/prompt.txt`, 'Do nothing.'],
       [`tasks/${id}/check.sh`, 'true'],
     ]),
+  harbor: (ids) =>
+    ids.flatMap((id): [string, string][] => [
+      [
+        `${id}/task.toml`,
+        '[metadata]\ndifficulty = "easy"\n[agent]\ntimeout_sec = 900.0\n[environment]\nmemory = "2G"\n',
+      ],
+      [`${id}/instruction.md`, 'Do nothing.'],
+      [`${id}/environment/Dockerfile`, 'FROM scratch'],
+      [`${id}/solution/solve.sh`, 'true'],
+      [`${id}/tests/test.sh`, 'true'],
+    ]),
   polyglot: (ids) =>
     ids.flatMap((id): [string, string][] => [
       [`go/exercises/practice/${id}/.meta/config.json`, '{"files":{"solution":["a.go"],"test":["a_test.go"]}}'],

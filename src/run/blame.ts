@@ -7,6 +7,7 @@ const BY_CODE: Record<string, Ending> = {
   SERVICE_DOWN: 'service',
   WORK_CUT: 'storage',
   TASK_BROKEN: 'setup',
+  NO_REWARD: 'checker',
 }
 
 /** How an attempt ended, by all that is known so far. The fault table says what each ending means. */

@@ -102,10 +102,9 @@ export class Sweep {
     if (cases.length > 0) for (const warning of this.settings.warnings) this.say(`Warning: ${warning}`)
     const pairs = await this.#playable(cases)
     const sound = pairs.filter(({ scenario, tool }) => !scenario.problem && !tool.problem)
-    for (const scenario of new Set(sound.map((pair) => pair.scenario))) {
-      for (const warning of scenario.warnings ?? []) this.say(`Warning: ${warning}`)
-      await requirePrice(scenario, this.settings)
-    }
+    const scenarios = [...new Set(sound.map((pair) => pair.scenario))]
+    for (const warning of new Set(scenarios.flatMap((each) => each.warnings ?? []))) this.say(`Warning: ${warning}`)
+    for (const scenario of scenarios) await requirePrice(scenario, this.settings)
     const runners: Runner[] = []
     for (const pair of sound) if (!(await this.obstacle(pair))) runners.push(this.runner(pair))
     const { source, concurrency } = this.settings

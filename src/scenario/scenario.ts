@@ -74,8 +74,10 @@ export interface Turn {
   timeoutSeconds?: number
 }
 
-export interface TurnContext extends Remains, Pick<GradingContext, 'report'> {
+export interface TurnContext extends Remains, Pick<GradingContext, 'report'>, Pick<Reach, 'onEgress'> {
   traceDir: string
+  /** False for a control. */
+  isAgent: boolean
   /** The tool can take a turn with an index above 1. */
   continues: boolean
   /** The solution is being played, by the `reference` control or by the scripted model. */

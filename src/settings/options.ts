@@ -16,6 +16,12 @@ export interface LabOptions {
   sampleSeed?: number
   /** A template for the names of a benchmark's images, such as `my.registry/swe/{id}`. */
   taskImage?: string
+  /** `build` builds a Harbor task's Dockerfile in place of pulling its `docker_image`. Default: `pull`. */
+  taskImages?: 'pull' | 'build'
+  /** The variables that a task may read. None that holds the model's key is ever given. */
+  taskEnv?: string[]
+  /** What a task's public network is: `['direct']` for the engine's own, or the hosts to relay, such as `['*']`. */
+  taskNetwork?: string[]
   /** Exact names. Default: every agent; controls run only when named. */
   tools?: string[]
   /** Exact names, of the project's scenarios or the shipped ones. Default: all of the project's. */

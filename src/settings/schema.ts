@@ -85,6 +85,11 @@ export const settingsSchema = z.object({
   sample: whole.optional().describe('run only this many tasks, the same ones each time'),
   sampleSeed: fromText(decimal, z.int('a whole number')).default(0).describe('chooses another sample'),
   taskImage: text.optional().describe("a template for the names of a benchmark's images, such as my.registry/{id}"),
+  taskImages: oneOf('pull', 'build')
+    .default('pull')
+    .describe("build, for a task's Dockerfile in place of its docker_image"),
+  taskEnv: list.optional().describe('comma-separated names of the variables that a task may read'),
+  taskNetwork: list.optional().describe("what a task's public network is: direct, or the hosts to relay, such as *"),
   tools: list.optional().describe('comma-separated names of tools'),
   scenarios: list.optional().describe('comma-separated names of scenarios'),
   provider: oneOf(...PROVIDER_NAMES)

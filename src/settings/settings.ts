@@ -10,6 +10,7 @@ import { decodeText } from '../util/text.ts'
 import type { LabOptions } from './options.ts'
 import { endOfModel } from './providers.ts'
 import { settingsSchema } from './schema.ts'
+import { taskAccess } from './task-access.ts'
 import { parseTaskSource, setNameOf, type TaskSource } from './task-source.ts'
 import { resolveUpstream, type Upstream, type UpstreamChoice, upstreamWarnings } from './upstream.ts'
 
@@ -37,6 +38,10 @@ export interface Settings extends Omit<Parsed, 'root' | 'cache' | 'model' | 'rep
   source: ModelSetting
   /** Every key that was set, used or not, to be scrubbed from whatever is stored. */
   secrets: string[]
+  /** The values of those of `taskEnv` that are set. */
+  taskVariables: Record<string, string>
+  /** What the relay allows a task whose network is public. Without it, such a task gets the engine's own network. */
+  publicHosts?: string[]
   /** What is probably a mistake, though a run can go ahead. */
   warnings: string[]
 }
@@ -73,8 +78,10 @@ export function loadSettings({ cwd, options = {}, env = process.env, flags = {} 
       : { kind: 'scripted' }
   const keys = [apiKey, live?.apiKey, variable('OPENCODE_API_KEY'), ...keysIn(upstream, extraHeaders)]
   const tasks = parsed.tasks === undefined ? undefined : parseTaskSource(parsed.tasks, cwd)
+  const { ownSecrets, ...access } = taskAccess(parsed, variable, keys)
   return {
     ...parsed,
+    ...access,
     tasks,
     suite: parsed.suite ?? (tasks && setNameOf(tasks)),
     maxTurns: tasks && !parsed.given.includes('maxTurns') ? TASK_MAX_TURNS : parsed.maxTurns,
@@ -83,7 +90,7 @@ export function loadSettings({ cwd, options = {}, env = process.env, flags = {} 
     cache: resolve(cwd, parsed.cache ?? join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'agent-lab')),
     model: parsed.model ?? (live ? DEFAULT_MODEL : source.kind),
     source,
-    secrets: [...new Set(keys.filter((key) => key !== undefined))],
+    secrets: [...new Set([...keys.filter((key) => key !== undefined), ...ownSecrets])],
     warnings: [
       ...(live ? upstreamWarnings(live, choice) : []),
       ...(live && !parsed.model ? [noModelWarning(live)] : []),

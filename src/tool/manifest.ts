@@ -26,6 +26,7 @@ export const manifestSchema = z.strictObject({
   subagentTools: names,
   continues: z.boolean().default(false).describe('The adapter continues the conversation when LAB_PROMPT_INDEX > 1.'),
   mcp: z.boolean().default(false).describe('The adapter attaches the servers in LAB_MCP_SERVERS.'),
+  skills: z.string().min(1).optional().describe('The folder below HOME in which the agent finds skills.'),
   control: z.boolean().default(false).describe('Not an agent: it runs only when named.'),
   solution: z.boolean().default(false).describe("A control that is handed the scenario's solution."),
   unverified: z.string().optional().describe('Why this adapter has never been run against the real program.'),

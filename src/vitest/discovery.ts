@@ -1,4 +1,5 @@
 import { withCandidates } from '../formats/contracts/candidate/tools.ts'
+import { harbor } from '../formats/harbor/format.ts'
 import { otBenchFiles } from '../formats/ot-bench/format.ts'
 import { polyglot } from '../formats/polyglot/format.ts'
 import { sweBench } from '../formats/swe-bench/format.ts'
@@ -12,7 +13,7 @@ import type { Settings } from '../settings/settings.ts'
 import { type Catalog, discoverTools, type ToolFormat } from '../tool/discover.ts'
 
 const SCENARIO_FORMATS: readonly ScenarioFormat[] = [otBenchFiles, tomoLabsFolders]
-const TASK_FORMATS: readonly TaskFormat[] = [polyglot, tomoLabsSuites, sweBench]
+const TASK_FORMATS: readonly TaskFormat[] = [polyglot, tomoLabsSuites, harbor, sweBench]
 const TOOL_FORMATS: readonly ToolFormat[] = [withTomoLabsTools, withCandidates]
 
 /** `wanted` spares the loading of a set's other tasks. Where it wants none, all are given. */

@@ -58,7 +58,7 @@ async function runAdapter(tool: Tool, workspace: Workspace, job: AgentJob): Prom
       root: tool.root,
     })
     const remains = Object.assign(running, { sandbox, startOther: workspace.startOther })
-    const output = await converse(tool, workspace, job, remains)
+    const output = await converse(tool, workspace, job, { ...remains, onEgress: network.record })
 
     const kept = await keepWork(sandbox, workspace, job.dir)
     const adapterTrace = join(job.traceDir, ADAPTER_TRACE)

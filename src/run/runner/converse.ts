@@ -1,5 +1,5 @@
 import type { CommandResult, Sandbox } from '../../sandbox/types.ts'
-import type { Remains, Scenario, Turns } from '../../scenario/scenario.ts'
+import type { Reach, Remains, Scenario, Turns } from '../../scenario/scenario.ts'
 import { localizeWeb } from '../../scenario/web-stage.ts'
 import type { Tool } from '../../tool/tool.ts'
 import type { Workspace } from '../workspace.ts'
@@ -8,17 +8,25 @@ import type { AgentJob, AgentRun } from './types.ts'
 
 type Output = Omit<AgentRun, 'work' | 'diskAfterKb' | 'notes'>
 
+const COPY_SKILLS = `[ ! -d "$LAB_SKILLS_DIR" ] || { "$LAB_KIT/bin/mkdir" -p ~/"$1"; "$LAB_KIT/bin/cp" -RL "$LAB_SKILLS_DIR/." ~/"$1"; }`
+
 /**
  * Some agents run their commands in a login shell, where `/etc/profile` would take Go and the like off the PATH. A
  * control stands for the task's own commands, so it sees the image's programs and not the kit's.
  */
 const startAdapter = ({ manifest }: Tool): string =>
   String.raw`for file in .profile .zprofile; do printf '\nPATH=%q:$PATH\n' "$PATH" >>~/$file; done
+${manifest.skills ? COPY_SKILLS : ''}
 [ -z "$LAB_KIT" ] || . "$LAB_KIT/${manifest.control ? 'leave' : 'enter'}.sh"
 exec "$BASH" "$LAB_TOOL/adapter.sh"`
 
 /** Starts the adapter once for each turn. What it leaves in the background stays up, for a live check. */
-export async function converse(tool: Tool, workspace: Workspace, job: AgentJob, remains: Remains): Promise<Output> {
+export async function converse(
+  tool: Tool,
+  workspace: Workspace,
+  job: AgentJob,
+  remains: Remains & Pick<Reach, 'onEgress'>,
+): Promise<Output> {
   const { scenario } = workspace
   const { contextWindow, memoryMb } = workspace.facilities.settings
   const { sandbox } = remains
@@ -40,6 +48,7 @@ export async function converse(tool: Tool, workspace: Workspace, job: AgentJob, 
   const turns = (scenario.turns ?? eachOf(scenario.prompts))({
     ...remains,
     traceDir,
+    isAgent: !tool.manifest.control,
     continues: tool.manifest.continues,
     solving: tool.manifest.control ? tool.manifest.solution : model.scripted,
     report: job.report,
@@ -49,7 +58,7 @@ export async function converse(tool: Tool, workspace: Workspace, job: AgentJob, 
   while (!turn.done) {
     const { prompt, index, user, timeoutSeconds } = turn.value
     await sandbox.writeFiles('scenario', { 'prompt.txt': localize(prompt) })
-    const argv = [sandbox.bash, '-c', startAdapter(tool)]
+    const argv = [sandbox.bash, '-c', startAdapter(tool), 'bash', tool.manifest.skills ?? '']
     const own = { ...turn.value.env, ...env, LAB_PROMPT_INDEX: String(index) }
     const signal = job.begin(timeoutSeconds)
     const result = await sandbox.exec({ argv, env: own, user, signal, measure: true, keep: true })

@@ -1,0 +1,7 @@
+import type { TaskFormat } from '../../scenario/task-set.ts'
+
+export const harbor: TaskFormat = {
+  name: 'harbor',
+  expects: 'a Harbor task with its task.toml, a folder of them, a dataset.toml or a registry.json',
+  open: async (location, settings) => (await import('./sets.ts')).openSet(location, settings),
+}

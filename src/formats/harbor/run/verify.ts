@@ -1,0 +1,50 @@
+import { lstat, readFile, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { scrubText } from '../../../proxy/scrub.ts'
+import type { Sandbox } from '../../../sandbox/types.ts'
+import { LabError } from '../../../util/errors.ts'
+import type { Step } from '../plan.ts'
+import { type Rewards, readRewards } from '../rewards.ts'
+import type { TaskFolder } from '../task-folder.ts'
+import { bash, chore } from './shell.ts'
+import { upload } from './upload.ts'
+
+const OUTPUT = 'test-stdout.txt'
+const OUTPUT_CHARS = 2000
+/** Whatever the agent left in the verifier's folder is gone, its own reward above all. */
+const CLEAR = `[ ! -L /logs/verifier ] || rm /logs/verifier; mkdir -p /logs/verifier; chmod 777 /logs/verifier
+cd /logs/verifier; rm -rf reward.txt reward.json ${OUTPUT}; [ -z "$1" ] || chmod a+x /tests/test.sh`
+
+export interface Verified {
+  rewards: Rewards
+  /** The end of what the verifier printed. */
+  output: string
+}
+
+/** Runs a step's `test.sh`, and keeps `/logs/verifier` in `dir`. Throws when it gives no reward. */
+export async function verify(
+  sandbox: Sandbox,
+  task: TaskFolder,
+  { name, tests, verifier: { user, env, seconds } }: Step,
+  { dir, secrets }: { dir: string; secrets: readonly string[] },
+): Promise<Verified> {
+  await chore(sandbox, CLEAR, tests.length > 0 ? '' : 'bundled')
+  if (tests.length > 0) await upload(sandbox, task, { folders: tests, target: '/tests', script: 'test.sh' })
+  // Bash runs a script that has a comment above its first line, which the kernel would not.
+  const ran = await bash(sandbox, `(/tests/test.sh) >/logs/verifier/${OUTPUT} 2>&1`, { user, env, seconds })
+  await sandbox.copyOut('/logs/verifier', dir)
+  const output = `${await scrubbed(join(dir, OUTPUT), secrets)}${ran.stderr.bytes}`.trim().slice(-OUTPUT_CHARS)
+  const rewards = ran.stopped ? `did not end within its ${seconds} s` : await readRewards(dir)
+  if (typeof rewards !== 'string') return { rewards, output }
+  const whose = name ? `The verifier of the step ${name}` : "The task's verifier"
+  throw new LabError('NO_REWARD', `${whose} ${rewards}.${output && ` Its output ends:\n${output}`}`)
+}
+
+async function scrubbed(path: string, secrets: readonly string[]): Promise<string> {
+  const stats = await lstat(path).catch(() => undefined)
+  if (!stats?.isFile() || stats.size > 2 ** 27) return ''
+  const text = await readFile(path, 'utf8')
+  const clean = scrubText(text, secrets)
+  if (clean !== text) await writeFile(path, clean)
+  return clean
+}
