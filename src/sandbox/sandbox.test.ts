@@ -154,6 +154,13 @@ describeEachRuntime(({ prepare, start, contained }) => {
     expect(kept.count()).toBe(0)
   })
 
+  it('runs a command beside a kept process that does not collect its children', async () => {
+    await using sandbox = await start()
+    const parent = `(sleep 0.1; touch ended) & exec ${sleeper().command}`
+    await sh(sandbox, `{ ${parent}; } & until [ -e ended ]; do sleep 0.05; done; sleep 0.1`, { keep: true })
+    expect((await sh(sandbox, 'echo ran')).out).toBe('ran\n')
+  })
+
   it('stops a kept command and its children, but not its daemons', async () => {
     const [daemon, child] = [sleeper(), sleeper()]
     await using sandbox = await start()

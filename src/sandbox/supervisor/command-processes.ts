@@ -8,9 +8,11 @@ export function laterProcesses(all: Processes): Processes {
   const groups = new Set(processTable().flatMap((row) => (kept.has(row.pid) ? row.groups : [])))
   return {
     list() {
-      const pids = all.list()
-      const spared = family(processTable(), (row) => kept.has(row.pid) || row.groups.some((id) => groups.has(id)))
-      return pids.filter((pid) => !spared.has(pid))
+      const pids = new Set(all.list())
+      // The table leaves out zombies, which a kept process may never collect and no signal ends.
+      const table = processTable()
+      const spared = family(table, (row) => kept.has(row.pid) || row.groups.some((id) => groups.has(id)))
+      return table.map(({ pid }) => pid).filter((pid) => pids.has(pid) && !spared.has(pid))
     },
     freeze() {},
   }
