@@ -3,12 +3,23 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
 import { tempTree } from '../scenario/testing/temp-tree.ts'
+import { describeWithEngine } from '../testing/engine.ts'
 import { describeContainers, httpService, sh } from './testing/each-runtime.ts'
-import { BARE, built, startingFiles, taskName } from './testing/tasks.ts'
+import { BARE, built, prepareTask, startingFiles, taskName } from './testing/tasks.ts'
 
 const PACKAGE = `mkdir -p /tmp/p/DEBIAN /tmp/p/usr/bin; cd /tmp; printf '#!/bin/sh\\necho hello\\n' > p/usr/bin/hello
   printf 'Package: hello-lab\\nVersion: 1\\nArchitecture: all\\nMaintainer: none\\nDescription: none\\n' > p/DEBIAN/control
   chmod -R 755 p; dpkg-deb -b p hello.deb >/dev/null`
+
+describeWithEngine('with buildsNothing', () => {
+  it.each([[{ setup: `echo ${randomUUID()}` }], [{ image: 'registry.invalid/absent:1' }]])(
+    'names what environment %# lacks',
+    async (environment) => {
+      const asking = prepareTask({ name: 'unbuilt', environment }, { buildsNothing: true })
+      await expect(asking).rejects.toMatchObject({ code: 'NOT_BUILT' })
+    },
+  )
+})
 
 describeContainers(({ open }) => {
   const name = taskName()

@@ -30,6 +30,8 @@ export interface RuntimeOptions {
   buildNetwork?: string
   /** Where the local runtime installs packages. */
   cacheDir: string
+  /** What would have to be built, pulled or installed rejects with the code `NOT_BUILT` instead. */
+  buildsNothing?: boolean
   /** One line for each step of a slow build or install. */
   onProgress?: (line: string) => void
 }

@@ -1,5 +1,6 @@
 import { LabError, messageOf } from '../../util/errors.ts'
 import { withLock } from '../lock.ts'
+import { requireBuilding } from '../require-building.ts'
 import type { RuntimeOptions } from '../types.ts'
 import { isCaStep } from './dockerfile.ts'
 import { type Engine, ignoreMissing } from './engine.ts'
@@ -46,16 +47,19 @@ export async function ensureTag(
   const find = (): Promise<Image | undefined> => inspect(engine, tag).catch(ignoreMissing)
   const onWait = (): void => options.onProgress?.(`Waiting for another sweep to build ${tag}`)
   const lock = { cacheDir: options.cacheDir, name: tag.replace(':', '-'), onWait }
-  return (await find()) ?? withLock(lock, async () => (await find()) ?? build())
+  const found = await find()
+  if (!found) requireBuilding(options, tag)
+  return found ?? withLock(lock, async () => (await find()) ?? build())
 }
 
 /** Somebody else's image. If the engine lacks it, it is pulled with the logins that the `docker` command would use. */
-export async function pullImage(engine: Engine, name: string, { onProgress }: RuntimeOptions): Promise<Image> {
+export async function pullImage(engine: Engine, name: string, options: RuntimeOptions): Promise<Image> {
   try {
     if (!/^[a-z0-9][\w.:/@-]*$/i.test(name) || name.includes('..')) throw new Error('that is not the name of an image')
     const found = await inspect(engine, name).catch(ignoreMissing)
     if (found) return found
-    onProgress?.(`Pulling ${name}`)
+    requireBuilding(options, name)
+    options.onProgress?.(`Pulling ${name}`)
     const { getContainerRuntimeClient, ImageName } = await import('testcontainers')
     const wanted = ImageName.fromString(name)
     await (await getContainerRuntimeClient()).image.pull(wanted, { force: true, platform: undefined })
@@ -63,6 +67,7 @@ export async function pullImage(engine: Engine, name: string, { onProgress }: Ru
     if (!pulled) throw new Error('the download did not finish')
     return pulled
   } catch (error) {
+    if (error instanceof LabError) throw error
     const fix = 'Check its name and the network, and `docker login` if it is private.'
     throw new LabError('PULL_FAILED', `Could not pull ${name}: ${messageOf(error).trim()}. ${fix}`, { cause: error })
   }

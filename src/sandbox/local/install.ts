@@ -6,6 +6,7 @@ import { writeAtomically } from '../../util/write-atomically.ts'
 import { installedVersion } from '../installed-version.ts'
 import { withLock } from '../lock.ts'
 import { logTail } from '../log-tail.ts'
+import { requireBuilding } from '../require-building.ts'
 import { removeTree } from '../supervisor/remove-tree.ts'
 import type { Command, Sandbox, ToolPackage } from '../types.ts'
 import { checkCommand, installCommand, installerEnv } from './installers.ts'
@@ -78,6 +79,7 @@ export async function install(pinned: ToolPackage, host: Host, progress: (line: 
     return receipt
   }
   const cached = await readReceipt(dir)
+  if (cached?.started !== started) requireBuilding(host, label)
   const { installKb, version } =
     cached?.started === started ? cached : await withLock({ cacheDir: host.cacheDir, name, onWait }, mend)
   return { installKb, version }

@@ -12,9 +12,13 @@ import { findToolchain } from './toolchain.ts'
 
 const NO_ENVIRONMENT = 'the scenario has its own environment, which takes a container engine such as Docker or Podman'
 
-export async function localRuntime({ cacheDir, onProgress = () => {} }: RuntimeOptions): Promise<Runtime> {
+export async function localRuntime({
+  cacheDir,
+  buildsNothing,
+  onProgress = () => {},
+}: RuntimeOptions): Promise<Runtime> {
   const toolchain = await findToolchain()
-  const host = { cacheDir, toolchain }
+  const host = { cacheDir, toolchain, buildsNothing }
   const installing = oncePerKey<Receipt>()
   const obstacles = new Map<string, Promise<string | undefined>>()
   const bins = new WeakMap<PreparedTool, string>()

@@ -20,6 +20,7 @@ const PATIENCE_MS = 60_000
 export interface Host {
   cacheDir: string
   toolchain: Toolchain
+  buildsNothing?: boolean
 }
 
 /** A sandbox in a temporary folder. `toolBin` comes first on its PATH. */
