@@ -1,4 +1,6 @@
+import type { Forecast } from '../src/results/estimate.ts'
 import type { Result } from '../src/results/schema.ts'
+import type { PlannedCase } from '../src/results/sweep-plan.ts'
 
 export const RESULT_ARTIFACT = 'agent-lab:result'
 
@@ -13,7 +15,19 @@ export interface ResultArtifact {
   write: boolean
 }
 
+/** How the selected cases reach the reporter, on the one file of the lab. It survives blobs too. */
+export interface SweepPlan {
+  sweep: string
+  own: PlannedCase[]
+  /** Those of other shards. */
+  others: PlannedCase[]
+}
+
 declare module 'vitest' {
+  interface TaskMeta {
+    labPlan?: SweepPlan
+    labForecast?: Forecast
+  }
   interface TestArtifactRegistry {
     agentLabResult: ResultArtifact
   }

@@ -64,6 +64,7 @@ export function caseRecord(result: StoredResult): CaseRecord {
     reasoning: result.reasoning ?? null,
     pinned: result.pinned?.join(' ') ?? null,
     truncated_calls: only(ran, result.truncated_calls ?? 0),
+    model_name: result.model_name ?? null,
     task_set_revision: result.task_set?.revision ?? null,
     rewards: result.rewards ? JSON.stringify(result.rewards) : null,
     reference_passes: result.verified?.reference_passes ?? null,

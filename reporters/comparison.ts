@@ -32,7 +32,7 @@ export function comparisonSection(comparison: Comparison): Section {
   const titleOf = (pair: PairVerdict): string =>
     `${nameOf(pair.candidate)} against ${nameOf(pair.reference)}${against === 'baseline' ? ' in the baseline' : ''} (${pair.verdict})`
   return {
-    title: describeConditions(comparison),
+    title: comparison.models ? `On ${comparison.models.join(' and ')}` : describeConditions(comparison),
     caveat:
       source === 'upstream'
         ? undefined

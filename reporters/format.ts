@@ -36,6 +36,7 @@ export function formatKilobytes(kb: number | null): string {
 
 export function formatDuration(ms: number | null): string {
   if (ms === null) return UNKNOWN
+  if (ms >= 600_000) return ms < 5_400_000 ? `${Math.round(ms / 60_000)}min` : `${(ms / 3_600_000).toFixed(1)}h`
   return ms < 1000 ? `${Math.round(ms)}ms` : `${(ms / 1000).toFixed(1)}s`
 }
 

@@ -1,3 +1,4 @@
+import { choicesOf } from '../src/results/choices.ts'
 import { buildLeaderboard } from '../src/results/leaderboard.ts'
 import { SCHEMA_VERSION } from '../src/results/schema.ts'
 import type { StoredResults } from '../src/results/store.ts'
@@ -6,9 +7,10 @@ import { caseRecord } from './case-record.ts'
 
 /** The leaderboard, with each row's cases, and the files that could not be read. */
 export function renderJson({ results, damaged }: Pick<StoredResults, 'results' | 'damaged'>): string {
-  const groups = buildLeaderboard(results).map((group) => ({
+  const board = buildLeaderboard(results)
+  const groups = board.map((group) => ({
     ...group,
     rows: group.rows.map(({ results: cases, ...row }) => ({ ...row, cases: cases.map(caseRecord) })),
   }))
-  return plainJson({ schema_version: SCHEMA_VERSION, groups, damaged })
+  return plainJson({ schema_version: SCHEMA_VERSION, groups, choices: choicesOf(board), damaged })
 }

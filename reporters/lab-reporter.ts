@@ -7,9 +7,12 @@ import { withVerified } from '../src/results/verified.ts'
 import type { Settings } from '../src/settings/settings.ts'
 import { messageOf } from '../src/util/errors.ts'
 import { plainText } from '../src/util/plain-text.ts'
-import { RESULT_ARTIFACT } from './artifact.ts'
+import { RESULT_ARTIFACT, type SweepPlan } from './artifact.ts'
 import { emptySelectionMessage } from './empty-selection.ts'
 import { joinShards } from './join-shards.ts'
+import { PlanKeeper } from './plan-keeper.ts'
+import { progressLine } from './progress.ts'
+import { showStatus } from './status-line.ts'
 import { renderTables } from './tables.ts'
 
 /** Reporters whose output on stdout is a document that the tables would corrupt. */
@@ -25,6 +28,8 @@ export class LabReporter implements Reporter {
   readonly #results = new Map<string, Result>()
   #emptySelection?: string
   #unmerged: string[] = []
+  #keeper?: PlanKeeper
+  #hideProgress?: () => void
 
   constructor(project: TestProject, settings: Settings, { withTables }: { withTables: boolean }) {
     this.#project = project
@@ -42,6 +47,7 @@ export class LabReporter implements Reporter {
 
   onTestRunStart(): void {
     this.#results.clear()
+    this.#keeper = undefined
     this.#emptySelection = undefined
   }
 
@@ -50,8 +56,13 @@ export class LabReporter implements Reporter {
       this.#emptySelection = emptySelectionMessage(module)
   }
 
-  onTestCaseReady({ project }: TestCase): void {
-    this.started ||= project === this.#project
+  onTestCaseReady({ project, module }: TestCase): void {
+    if (project !== this.#project) return
+    this.started = true
+    const plan = module.meta().labPlan
+    if (this.#keeper || !plan?.own.length) return
+    this.#keeper = new PlanKeeper(plan, this.#settings)
+    if (!this.#vitest.config.mergeReports) this.#showProgress(plan)
   }
 
   onTestCaseArtifactRecord(_: TestCase, artifact: TestArtifact): Promise<void> {
@@ -64,6 +75,7 @@ export class LabReporter implements Reporter {
   }
 
   async onTestRunEnd(_: unknown, __: unknown, reason: TestRunEndReason): Promise<void> {
+    this.#hideProgress?.()
     if (this.#emptySelection) this.#fail(this.#emptySelection)
     if (this.#unmerged.length > 0) {
       this.#fail(`A shard's blob is missing. Add it and merge again. No blob ran:\n  ${this.#unmerged.join('\n  ')}`)
@@ -74,11 +86,12 @@ export class LabReporter implements Reporter {
     if (isWhole && results[0] && results.every(({ status }) => status === 'skipped')) {
       this.#fail(`Every selected case was skipped, so nothing was tested. The first: ${plainText(results[0].check)}`)
     }
+    const unrun = (await this.#keeper?.close(results, Boolean(this.#vitest.config.mergeReports))) ?? []
     if (results.length === 0 || !this.#withTables) return
     await saveTimings(this.#settings, results)
     const interrupted =
       reason === 'interrupted' ? '\nThe run was interrupted. "agent-lab run --resume" runs what is missing.\n' : ''
-    const tables = renderTables(await withVerified(results, this.#settings))
+    const tables = renderTables(await withVerified([...results, ...unrun], this.#settings))
     const { logger } = this.#vitest
     const stream = this.#stdoutIsTaken() ? logger.errorStream : logger.outputStream
     ;(stream as NodeJS.WritableStream).write(`\n${tables.trimEnd()}\n${interrupted}\n`)
@@ -90,11 +103,28 @@ export class LabReporter implements Reporter {
     const key = JSON.stringify([result.tool, result.scenario, result.timestamp, result.trial])
     if (this.#results.has(key)) return
     this.#results.set(key, result)
+    await this.#keeper?.written
     if (!write && !this.#vitest.config.mergeReports) return
     await writeResult(this.#settings.data, result).catch((error: unknown) => {
       const check = `Its result could not be stored: ${messageOf(error)}`
       this.#results.set(key, { ...result, status: 'errored', passed: false, ending: 'storage', check })
       this.#fail(`${result.tool} on ${result.scenario}: ${check}`)
+    })
+  }
+
+  #showProgress({ sweep, own }: SweepPlan): void {
+    const since = performance.now()
+    const { outputStream, errorStream } = this.#vitest.logger
+    this.#hideProgress = showStatus(errorStream, [outputStream], () => {
+      const decided = [...this.#results.values()]
+      const ran = decided.filter((result) => result.sweep === sweep)
+      return progressLine({
+        total: own.length,
+        decided,
+        ran,
+        elapsedMs: performance.now() - since,
+        budget: this.#settings.budget,
+      })
     })
   }
 

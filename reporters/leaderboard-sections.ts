@@ -1,6 +1,8 @@
+import { choicesOf } from '../src/results/choices.ts'
 import { buildLeaderboard, type Group } from '../src/results/leaderboard.ts'
 import type { Result } from '../src/results/schema.ts'
 import { benchmarkNotes, benchmarkTables } from './benchmark-sections.ts'
+import { choiceSection } from './choice-section.ts'
 import { judgeColumns, mainColumns, trialColumns } from './leaderboard-columns.ts'
 import { notesOf } from './leaderboard-notes.ts'
 import { type Section, type Table, tableOf } from './section.ts'
@@ -12,7 +14,9 @@ export interface TableOptions {
 }
 
 export function leaderboardSections(results: readonly Result[], options?: TableOptions): Section[] {
-  return buildLeaderboard(results).map((group) => sectionOf(group, options))
+  const groups = buildLeaderboard(results)
+  const choices = choicesOf(groups)
+  return [...(choices.length > 0 ? [choiceSection(choices)] : []), ...groups.map((group) => sectionOf(group, options))]
 }
 
 export function sectionOf(group: Group, { full = false }: TableOptions = {}): Section {

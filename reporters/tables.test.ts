@@ -82,7 +82,9 @@ absent skipped on 01-task, 02-task: Go is missing.
     const other = renderTables(pair('a', { total: 7, ...fields }))
     expect(other.split('\n')[0]).toBe(title)
     const both = renderTables([...pair('a', { total: 7, ...fields }), ...pair('a')])
-    expect([`${usual}\n${other}`, `${other}\n${usual}`]).toContain(both)
+    const own = both.slice(Math.min(both.indexOf(usual), both.indexOf(other)))
+    expect([`${usual}\n${other}`, `${other}\n${usual}`]).toContain(own)
+    expect(both.startsWith('Every tool on every model')).toBe(!fields.source)
   })
 
   it.each([

@@ -69,7 +69,7 @@ describeWithEngine('every agent, on a server that speaks one protocol', () => {
       expect(JSON.parse(sentBy(native))).toMatchObject({ thinking: {}, context_management: {} })
     } else for (const result of translated) expect(sentBy(result), result.tool).toContain(SEALED)
 
-    const replay = await project.lab(['replay', '--tools', `${native.tool},pi`], {
+    const replay = await project.lab(['replay', `${native.tool},pi`], {
       LAB_ROOT: packageRoot,
       ...IN_CONTAINERS,
     })

@@ -11,7 +11,7 @@ export const command: Command = withResultOptions(
     .argument('[file]', 'where to write', DEFAULT_BASELINE)
     .option('--force', 'replace the file if it exists'),
 ).action(async (file: string, flags: Flags) => {
-  const { loadStored } = await import('./stored.ts')
+  const { loadAccounts } = await import('./stored.ts')
   const { checkOutput, writeOutput } = await import('./output-file.ts')
   const { latestRuns } = await import('../results/latest.ts')
   const { selectResults } = await import('../results/select.ts')
@@ -19,8 +19,11 @@ export const command: Command = withResultOptions(
   const { buildBaseline, formatBaseline } = await import('../results/gate/baseline.ts')
 
   checkOutput(file, flags.force)
-  const stored = await loadStored(flags)
-  const { baseline, notes } = buildBaseline({ ...stored, results: selectResults(latestRuns(stored.results), flags) })
+  const stored = await loadAccounts(flags)
+  const { baseline, notes } = buildBaseline(
+    { ...stored, results: selectResults(latestRuns(stored.results), flags) },
+    flags.model !== undefined,
+  )
   await writeOutput(file, formatBaseline(baseline), flags.force)
   console.log([`Wrote ${file}`, ...notes].map((line) => plainLine(line)).join('\n'))
 })

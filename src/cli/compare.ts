@@ -17,9 +17,9 @@ const EXIT_CODES: Record<Comparison['verdict'], number> = { better: 0, inconclus
 
 export const command: Command = withResultOptions(
   new Command('compare')
-    .description('Hold the latest runs against a baseline, or one tool against another.')
-    .argument('[reference]', 'the tool to measure against')
-    .argument('[candidate]', 'the tool to judge')
+    .description('Hold the latest runs against a baseline, or one tool or model against another.')
+    .argument('[reference]', 'what to measure against: TOOL, MODEL or TOOL@MODEL')
+    .argument('[candidate]', 'what to judge, named in the same way')
     .option('--baseline <file>', `with no tools named (default: ${DEFAULT_BASELINE})`)
     .option('--on <measures>', `which of ${MEASURES.join(', ')} to judge (default: all)`, parseMeasures)
     .option('--tolerance <percent>', 'a change in tokens or cost up to this is no change', parsePercent, 5)
@@ -40,15 +40,21 @@ const optionsOf = ({ on, tolerance, strict }: Flags): GateChoices => ({
 })
 
 async function withBaseline(flags: Flags): Promise<Comparison> {
-  const { loadStored } = await import('./stored.ts')
+  const { loadAccounts } = await import('./stored.ts')
   const { readBaseline } = await import('../results/gate/baseline.ts')
   const { narrow } = await import('../results/gate/narrow.ts')
-  const { compareWithBaseline } = await import('../results/gate/gate.ts')
+  const { compareWithBaseline } = await import('../results/gate/against-baseline.ts')
+  const { editedTools } = await import('./edited-tools.ts')
 
   const saved = await readBaseline(flags.baseline ?? DEFAULT_BASELINE)
-  const stored = await loadStored({ ...flags, suite: flags.suite ?? (flags.tasks ? undefined : saved.suite) })
-  const { baseline, results } = narrow(saved, stored.results, flags)
-  return compareWithBaseline(baseline, { ...stored, results }, optionsOf(flags))
+  const stored = await loadAccounts({ ...flags, suite: flags.suite ?? (flags.tasks ? undefined : saved.suite) })
+  const { baseline, results, instead } = narrow(saved, stored.results, flags)
+  return compareWithBaseline(
+    baseline,
+    { ...stored, results, edited: await editedTools(results) },
+    optionsOf(flags),
+    instead,
+  )
 }
 
 async function withTool(first: string, second: string | undefined, flags: Flags): Promise<Comparison> {
@@ -58,17 +64,15 @@ async function withTool(first: string, second: string | undefined, flags: Flags)
       'Name two tools ("compare OLD NEW"), or none to use a baseline ("compare --baseline FILE --tool NAME").',
     )
   }
-  const { loadStored } = await import('./stored.ts')
+  const { loadAccounts } = await import('./stored.ts')
   const { latestRuns } = await import('../results/latest.ts')
-  const { resolveNames, selectResults } = await import('../results/select.ts')
-  const { compareTools } = await import('../results/gate/gate.ts')
+  const { selectResults } = await import('../results/select.ts')
+  const { compareNamed } = await import('../results/gate/against-tool.ts')
+  const { editedTools } = await import('./edited-tools.ts')
 
-  const stored = await loadStored(flags)
-  const known = stored.results.map(({ tool }) => tool)
-  const [reference, candidate, ...more] = resolveNames('tool', [first, second], known)
-  if (!reference || !candidate || more.length > 0) throw new LabError('BAD_FLAG', 'Name two different tools.')
+  const stored = await loadAccounts(flags)
   const results = selectResults(latestRuns(stored.results), flags)
-  return compareTools(reference, candidate, { ...stored, results }, optionsOf(flags))
+  return compareNamed(first, second, { ...stored, results, edited: await editedTools(results) }, optionsOf(flags))
 }
 
 async function render(comparison: Comparison, { json, markdown }: Flags): Promise<string> {

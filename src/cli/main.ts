@@ -13,6 +13,7 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   scenarios: () => import('./scenarios.ts'),
   scenario: () => import('./scenario.ts'),
   report: () => import('./report.ts'),
+  history: () => import('./history.ts'),
   show: () => import('./show.ts'),
   unpack: () => import('./unpack.ts'),
   baseline: () => import('./baseline.ts'),

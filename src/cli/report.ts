@@ -23,14 +23,14 @@ export const command: Command = withResultOptions(
     .option('-o, --output <file>', 'write to a file in place of printing')
     .option('--force', 'replace the file if it exists'),
 ).action(async (flags: Flags) => {
-  const { loadStored } = await import('./stored.ts')
+  const { loadAccounts } = await import('./stored.ts')
   const { checkOutput, writeOutput } = await import('./output-file.ts')
   const { latestRuns } = await import('../results/latest.ts')
   const { selectResults } = await import('../results/select.ts')
 
   const file = flags.html ?? flags.output
   if (file !== undefined) checkOutput(file, flags.force)
-  const stored = await loadStored(flags)
+  const stored = await loadAccounts(flags)
   const text = await render({ ...stored, results: selectResults(latestRuns(stored.results), flags) }, flags)
   if (file === undefined) {
     process.stdout.write(text)

@@ -1,5 +1,5 @@
 import type { ViteUserConfig } from 'vitest/config'
-import type { CliOptions } from 'vitest/node'
+import type { CliOptions, Reporter } from 'vitest/node'
 import { RESULT_ARTIFACT } from '../../reporters/artifact.ts'
 import type { Result } from '../results/schema.ts'
 import { selectTools } from '../tool/discover.ts'
@@ -16,6 +16,8 @@ export interface LabRun {
 
 export interface LabRequest extends Invocation {
   vitestArgs?: string[]
+  /** In place of the configured ones. */
+  reporters?: Reporter[]
   onRun?(run: LabRun): Promise<void>
 }
 
@@ -29,11 +31,18 @@ export async function labConfig(options: CliOptions, invocation: Invocation): Pr
 }
 
 /** Runs the lab project in this process. */
-export async function runLab({ vitestArgs = [], onRun, ...invocation }: LabRequest): Promise<LabRun> {
+export async function runLab({ vitestArgs = [], reporters, onRun, ...invocation }: LabRequest): Promise<LabRun> {
   const flags = { ...invocation.flags, scenarios: await checkSelection(invocation) }
   const { parseCLI, startVitest } = await import('vitest/node')
   const { options } = parseCLI(['vitest', 'run', ...vitestArgs])
-  const vitest = await startVitest('test', [], ...(await labConfig(options, { ...invocation, flags })))
+  const vitest = await startVitest(
+    'test',
+    [],
+    ...(await labConfig(
+      { ...options, ...(reporters && { reporters, reporter: undefined }) },
+      { ...invocation, flags },
+    )),
+  )
   const tests = vitest.state.getTestModules().flatMap((module) => [...module.children.allTests()])
   const results = tests
     .flatMap((test) => test.artifacts())

@@ -26,7 +26,6 @@ export function taskFileOptions(command: Command): Command {
     new Option('-o, --output <file>', 'write the responses and metrics as YAML'),
     new Option('-v, --verbose', 'print the tokens and time of each model call'),
     new Option('--trace', 'print each conversation'),
-    new Option('--dry-run', 'check the files and list their tasks'),
     new Option('--no-color', 'print without colours'),
   ]
   for (const option of options) {

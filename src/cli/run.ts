@@ -19,6 +19,7 @@ export const command: Command = new Command('run')
   .usage('[tool] [scenario...] [options] [-- vitest options]\n       agent-lab run <file.yaml...> [options]')
   .argument('[tool]', 'names, comma-separated, or "all" for every agent')
   .argument('[scenario...]', 'names, or parts that fit one name each; default: all')
+  .option('--dry-run', 'list the cases and what must be built, with a range for cost and time')
   .option('--out <file>', "write this run's results as JSON")
   .option('--force', 'replace that file if it exists')
   .addHelpText('after', '\nExit status: 0 no case failed or errored, 1 some did, 2 bad input, 130 interrupted.')
@@ -42,13 +43,15 @@ command.action(async (_tool: unknown, _scenarios: unknown, options: Flags) => {
     process.exitCode = await runTaskFiles(operands, options, { flags, vitestArgs, onRun })
     return
   }
-  const stray = options.dryRun ? '--dry-run' : givenTaskFlag(options)
+  const stray = givenTaskFlag(options)
   if (stray) throw new LabError('BAD_FLAG', `${stray} is for YAML task files. Name one, or drop the flag.`)
   if (options.tag) vitestArgs.push(`--tagsFilter=${options.tag.join(' || ')}`)
   const [tool, ...scenarios] = operands
   const selection = await selectionOf(tool, [...scenarios, ...(options.scenario ?? [])], flags)
-  const { runLab } = await import('./run-lab.ts')
-  process.exitCode = (await runLab({ flags: { ...flags, ...selection }, vitestArgs, onRun })).exitCode
+  const request = { flags: { ...flags, ...selection }, vitestArgs }
+  process.exitCode = options.dryRun
+    ? await (await import('./dry-run.ts')).dryRun(request)
+    : (await (await import('./run-lab.ts')).runLab({ ...request, onRun })).exitCode
 })
 
 async function selectionOf(tool: string | undefined, scenarios: string[], flags: SettingFlags): Promise<SettingFlags> {

@@ -1,6 +1,10 @@
 import { resolve } from 'node:path'
+import pMap from 'p-map'
 import { groupBy } from '../results/collections.ts'
+import { isStandIn, modelNameOf, newestFirst } from '../results/latest.ts'
 import { readResults, type StoredResults, stillUnfinished, storedSuites } from '../results/store.ts'
+import { readPlans } from '../results/sweep-plan.ts'
+import { readUnfinished } from '../results/unfinished.ts'
 import { withVerified } from '../results/verified.ts'
 import { LabError } from '../util/errors.ts'
 import { plainLine } from '../util/plain-text.ts'
@@ -9,17 +13,41 @@ import { cliSettings } from './context.ts'
 import type { ResultFlags } from './result-options.ts'
 
 /** Every stored run, unfiltered. Damaged and unfinished ones are named on stderr, and a folder with no results is an error. */
-export async function loadStored(flags: ResultFlags): Promise<StoredResults> {
+export function loadStored(flags: ResultFlags): Promise<StoredResults> {
+  return load(flags, loadFolder)
+}
+
+/** The same, with a stand-in for each case that was planned or begun and has no result. */
+export function loadAccounts(flags: ResultFlags): Promise<StoredResults> {
+  return load(flags, async (data, suite) => {
+    const stored = await loadFolder(data, suite)
+    const plans = await readPlans({ data, suite })
+    for (const { path, reason } of plans.damaged) console.error(plainLine(`Passed over ${path}: ${reason}.`))
+    const begun = (await pMap(stored.unfinished, readUnfinished, { concurrency: 4 })).flatMap((run) => run ?? [])
+    return { ...stored, results: [...stored.results, ...begun, ...plans.results] }
+  })
+}
+
+async function load(flags: ResultFlags, read: typeof loadFolder): Promise<StoredResults> {
   const { data, suite } = await cliSettings({ data: flags.data?.[0], suite: flags.suite, tasks: flags.tasks })
   const all: StoredResults[] = []
-  for (const folder of flags.data ?? [data]) all.push(await loadFolder(resolve(folder), suite))
+  for (const folder of flags.data ?? [data]) all.push(await read(resolve(folder), suite))
   // A folder may hold copies of another's runs.
   const runs = groupBy(
     all.flatMap(({ results }) => results),
-    ({ tool, scenario, timestamp, sweep }) => JSON.stringify([tool, scenario, timestamp, sweep]),
+    (run) =>
+      JSON.stringify([
+        run.tool,
+        run.scenario,
+        run.timestamp,
+        run.sweep,
+        run.trial,
+        modelNameOf(run),
+        isStandIn(run) && run.ending,
+      ]),
   )
   return {
-    results: [...runs.values()].map(([first]) => first),
+    results: [...runs.values()].map((copies) => copies.sort(newestFirst)[0]),
     damaged: all.flatMap(({ damaged }) => damaged),
     unfinished: all.flatMap(({ unfinished }) => unfinished),
   }

@@ -88,6 +88,9 @@ export class Tries {
       : this.#state.rule(failure, this.#prepared)
     if (ruling.action === 'pass') return ruling
     this.lose()
+    if (failure.status === 429 && ruling.action === 'wait') {
+      options.onTry?.(this.retried.includes(429) ? 'limited-again' : 'limited')
+    }
     this.retryAfterS = failure.retryAfterS ?? this.retryAfterS
     const patience = connection
       ? Math.max(RECONNECT_MS, connection.wasReached ? options.maxWaitMs : 0)
@@ -110,6 +113,7 @@ export class Tries {
   /** Changes that led to a reply hold for the rest of the attempt. */
   accepted(): void {
     for (const adaptation of this.#adaptations) this.#state.learn(adaptation)
+    this.#state.options.onTry?.('answered')
   }
 
   /** A rate limit often speaks of token caps, but it passes, and a change would last. */

@@ -60,6 +60,9 @@ export interface Budget {
   spentUsd: number
 }
 
+/** `limited-again` is a 429 to a call that has already waited one out. */
+export type TryOutcome = 'answered' | 'limited' | 'limited-again'
+
 export interface ProxyOptions {
   source: ModelSource
   model: string
@@ -85,6 +88,7 @@ export interface ProxyOptions {
   expectsTools?: boolean
   /** The longest that one call waits out 429 and 5xx replies and lost connections. */
   maxWaitMs: number
+  onTry?: (outcome: TryOutcome) => void
   /** For a proxy that outlives any one agent: a provider's fault is reported here, and later calls are still served. */
   onFault?: (fault: Halt) => void
 }

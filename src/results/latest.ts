@@ -1,10 +1,21 @@
 import { byText, groupBy } from './collections.ts'
 import type { Result } from './schema.ts'
 
-export type Conditions = Pick<Result, 'suite' | 'model' | 'source' | 'sampling' | 'protocol' | 'reasoning'>
+export type Conditions = Pick<
+  Result,
+  'suite' | 'model' | 'model_name' | 'source' | 'sampling' | 'protocol' | 'reasoning'
+>
 
-export function conditionsOf({ suite, model, source, sampling, protocol, reasoning }: Conditions): Conditions {
-  return { suite, model, source, sampling, protocol, reasoning }
+export function conditionsOf({
+  suite,
+  model,
+  model_name,
+  source,
+  sampling,
+  protocol,
+  reasoning,
+}: Conditions): Conditions {
+  return { suite, model, model_name, source, sampling, protocol, reasoning }
 }
 
 /** Results may share a table, or be compared, only when this is equal. */
@@ -12,29 +23,53 @@ export function conditionsKey(conditions: Conditions): string {
   return JSON.stringify(Object.values(conditionsOf(conditions)))
 }
 
+export function modelNameOf({ model, model_name = model }: Pick<Result, 'model' | 'model_name'>): string {
+  return model_name
+}
+
+/** It was made up for a case that left no result: one that was planned and never started, or whose process was killed. */
+export function isStandIn({ ending }: Result): boolean {
+  return ending === 'not-started' || ending === 'unfinished'
+}
+
 /**
  * The latest run of each tool on each scenario, with all its trials. Shards and a resumed sweep have sweep ids of their
- * own, so the other trials are the newest with the same tool, scenario, limits and number of trials.
+ * own, so the other trials are the newest with the same tool, scenario and limits. A stand-in only fills a gap.
  */
 export function latestRuns<R extends Result>(results: readonly R[]): R[] {
   const pairs = groupBy(results, (result) => JSON.stringify([conditionsKey(result), result.tool, result.scenario]))
   return [...pairs.values()]
     .flatMap((runs) => {
-      const setUp = setUpOf(runs.sort(newestFirst)[0])
-      const alike = runs.filter((run) => setUpOf(run) === setUp)
-      return [...groupBy(alike, ({ trial }) => trial).values()].map(([newest]) => newest)
+      const [{ trials }] = runs.sort(newestFirst)
+      const real = runs.filter((run) => !isStandIn(run))
+      const setUp = real[0] && setUpOf(real[0])
+      const candidates = [...real.filter((run) => setUpOf(run) === setUp), ...runs.filter(isStandIn)]
+      // A sweep that never reached the pair takes none of its trials away.
+      const most = Math.max(trials, real[0]?.trials ?? 0)
+      return [...groupBy(candidates, ({ trial }) => trial).values()].flatMap(([newest]) =>
+        newest.trial <= most ? newest : [],
+      )
     })
     .sort((a, b) => byText(a.tool, b.tool) || byText(a.scenario, b.scenario) || a.trial - b.trial)
 }
 
+/** A verdict that a resumed sweep kept is as new as that sweep. */
 export function newestFirst(a: Result, b: Result): number {
-  // Folder names tell only the second.
-  const moment = (run: Result): string => run.timestamp.slice(0, 16) + (run.attempt_log[0]?.started_at ?? '')
-  return byText(moment(b), moment(a)) || byText(b.timestamp, a.timestamp)
+  return byText(momentOf(b), momentOf(a)) || byText(b.timestamp, a.timestamp)
 }
 
-function setUpOf({ trials, attempts_max, limits, fingerprints }: Result): string {
+/** Folder names tell only the second. */
+function momentOf({ timestamp, attempt_log, kept_at }: Result): string {
+  return kept_at ? secondOf(new Date(kept_at)) + kept_at : timestamp.slice(0, 16) + (attempt_log[0]?.started_at ?? '')
+}
+
+/** As run folders and sweeps are named. */
+export function secondOf(date: Date): string {
+  return date.toISOString().replace(/[-:]|\.\d+/g, '')
+}
+
+function setUpOf({ attempts_max, limits, fingerprints }: Result): string {
   const { max_turns, timeout_s, max_tokens, max_cost_usd } = limits
   const { tool, scenario } = fingerprints
-  return [trials, attempts_max, tool, scenario, max_turns, timeout_s, max_tokens, max_cost_usd].join()
+  return [attempts_max, tool, scenario, max_turns, timeout_s, max_tokens, max_cost_usd].join()
 }

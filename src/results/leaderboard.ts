@@ -43,11 +43,15 @@ const PROTOCOLS = { responses: 'Responses', messages: 'Messages', gemini: "Gemin
 
 /** `pinned` is what the upstream took of greedy sampling, when that is known. */
 export function describeConditions(conditions: Conditions & Pick<Result, 'pinned'>): string {
-  const { suite, model, source, sampling, protocol, reasoning, pinned } = conditions
+  const { suite, model, model_name, source, sampling, protocol, reasoning, pinned } = conditions
   const ofSuite = suite === undefined ? '' : `, suite ${suite}`
   if (model === 'direct') return `Direct tool calls, with no model${ofSuite}`
-  const named = model === source ? '' : ` (as ${model})`
-  const subject = { upstream: model, scripted: `Scripted model${named}`, recorded: `Recorded replies${named}` }[source]
+  const named = model === source ? '' : ` (as ${model_name ?? model})`
+  const subject = {
+    upstream: model_name ? `${model_name} (${model})` : model,
+    scripted: `Scripted model${named}`,
+    recorded: `Recorded replies${named}`,
+  }[source]
   const isPartial = pinned !== undefined && pinned.length < Object.keys(GREEDY).length
   const how = isPartial ? describePinned(pinned) : `${sampling} sampling`
   return `${subject}${protocol ? ` over ${PROTOCOLS[protocol]}` : ''}, ${how}${reasoning ? `, reasoning ${reasoning}` : ''}${ofSuite}`

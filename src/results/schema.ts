@@ -162,6 +162,10 @@ export const caseSchema = z.object({
   /** The name of the run's folder. */
   timestamp: z.string(),
   model: z.string(),
+  /** The name that it was given in the `models` option. */
+  model_name: z.string().optional(),
+  /** The names of its sweep's models, when there were several. */
+  sweep_models: z.array(z.string()).optional(),
   source: z.enum(['upstream', 'scripted', 'recorded']),
   sampling: z.enum(['greedy', 'native']),
   /** The upstream's, unless that is chat completions. */
@@ -199,6 +203,8 @@ export const resultSchema = z
     attempt_log: z.array(attemptSchema),
     /** What `verify` found of the task on this machine. Reports add it; it is not stored. */
     verified: z.object({ reference_passes: z.boolean(), none_passes: z.boolean() }).partial().optional(),
+    /** When a resumed sweep took this verdict as its own, if reports would otherwise have shown another. */
+    kept_at: z.iso.datetime().optional(),
     /** Verdicts that a regrade replaced, oldest first. */
     earlier_verdicts: z
       .array(z.object({ status: statusSchema, check: z.string(), replaced_at: z.string() }))

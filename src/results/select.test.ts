@@ -43,11 +43,7 @@ describe('the latest runs', () => {
     const trial = (number, fields = {}) =>
       day(number, { trials: 2, trial: number, sweep: `shard-${number}`, ...fields })
     expect(latestRuns([trial(2), trial(1)])).toEqual([trial(1), trial(2)])
-    for (const fields of [
-      { trials: 3 },
-      { attempts_max: 1 },
-      { fingerprints: { ...makeCase().fingerprints, tool: 'old' } },
-    ]) {
+    for (const fields of [{ attempts_max: 1 }, { fingerprints: { ...makeCase().fingerprints, tool: 'old' } }]) {
       expect(latestRuns([trial(1, fields), trial(2)])).toEqual([trial(2)])
     }
   })

@@ -2,6 +2,7 @@ import { LabError } from '../util/errors.ts'
 import { plainLine } from '../util/plain-text.ts'
 import { suggest } from '../util/suggest.ts'
 import { distinct } from './collections.ts'
+import { modelNameOf } from './latest.ts'
 import type { Result } from './schema.ts'
 
 const FIELDS = ['tool', 'scenario', 'tag', 'model', 'source', 'sampling'] as const
@@ -16,7 +17,8 @@ export function selectResults<R extends Result>(results: readonly R[], filters: 
   const tests = FIELDS.flatMap((field) => {
     const names = filters[field]
     if (!names) return []
-    const valuesOf = (result: R): string[] => (field === 'tag' ? result.tags : [result[field]])
+    const valuesOf = (result: R): string[] =>
+      field === 'tag' ? result.tags : [result[field], ...(field === 'model' ? [modelNameOf(result)] : [])]
     const wanted = resolveNames(field, names, results.flatMap(valuesOf))
     return (result: R) => valuesOf(result).some((value) => wanted.has(value))
   })

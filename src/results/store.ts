@@ -1,12 +1,22 @@
 import { randomBytes } from 'node:crypto'
 import { type Dirent, readdirSync, readFileSync } from 'node:fs'
-import { mkdir } from 'node:fs/promises'
+import { mkdir, rm } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { codeOf, LabError, messageOf } from '../util/errors.ts'
 import { decodeText } from '../util/text.ts'
 import { writeAtomically } from '../util/write-atomically.ts'
 import { groupBy } from './collections.ts'
-import { pairDirOf, RUN_FOLDER, SUITES_FOLDER, suiteDirOf, trialOfFolder } from './layout.ts'
+import {
+  mayBeOnModel,
+  pairDirOf,
+  RUN_FOLDER,
+  RUNNING_FILE,
+  type RunIdentity,
+  runFolderOf,
+  SUITES_FOLDER,
+  suiteDirOf,
+  trialOfFolder,
+} from './layout.ts'
 import { type AttemptRecord, type CaseInfo, type Result, resultSchema, SCHEMA_VERSION } from './schema.ts'
 import { parseVersioned } from './versioned.ts'
 
@@ -20,14 +30,11 @@ export interface StoredResults {
   unfinished: string[]
 }
 
-/** Makes a run's folder, which no other case has. Shards cannot see each other's, so a later trial is named for it. */
-export async function createRunDir(
-  data: string,
-  run: Pick<CaseInfo, 'tool' | 'scenario' | 'suite' | 'trial'>,
-): Promise<{ dir: string; timestamp: string }> {
+/** Makes a run's folder, which no other case has. */
+export async function createRunDir(data: string, run: RunIdentity): Promise<{ dir: string; timestamp: string }> {
   const parent = pairDirOf(data, run)
   await mkdir(parent, { recursive: true })
-  const name = new Date().toISOString().replace(/[-:]|\.\d+/g, '') + (run.trial > 1 ? `-t${run.trial}` : '')
+  const name = runFolderOf(new Date(), run)
   for (let timestamp = name; ; timestamp = `${name}-${randomBytes(3).toString('hex')}`) {
     try {
       await mkdir(join(parent, timestamp))
@@ -47,8 +54,9 @@ export function writeAttempt(attemptDir: string, record: AttemptRecord): Promise
 }
 
 /** A result that was read from the store may be written back: its `dir` is not stored. */
-export function writeResult(data: string, { dir, ...result }: Result & { dir?: string }): Promise<void> {
-  return writeAtomically(join(runDirOf(data, result), 'result.json'), `${JSON.stringify(result, null, 2)}\n`)
+export async function writeResult(data: string, { dir, ...result }: Result & { dir?: string }): Promise<void> {
+  await writeAtomically(join(runDirOf(data, result), 'result.json'), `${JSON.stringify(result, null, 2)}\n`)
+  await rm(join(runDirOf(data, result), RUNNING_FILE), { force: true })
 }
 
 /** Every run of the main set, or of one suite. It opens `result.json` files and nothing below them. */
@@ -76,7 +84,9 @@ export function stillUnfinished({ results, unfinished }: StoredResults): string[
   const byPair = groupBy(results, ({ dir }) => dirname(dir))
   return unfinished.filter((dir) => {
     const [name, trial] = [basename(dir), trialOfFolder(basename(dir))]
-    return !byPair.get(dirname(dir))?.some((run) => run.timestamp > name && (run.trial === trial || run.trials < trial))
+    return !byPair
+      .get(dirname(dir))
+      ?.some((run) => run.timestamp > name && mayBeOnModel(name, run) && (run.trial === trial || run.trials < trial))
   })
 }
 

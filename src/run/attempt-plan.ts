@@ -1,4 +1,4 @@
-import type { Budget, ProxySummary } from '../proxy/types.ts'
+import type { Budget, ProxyOptions, ProxySummary } from '../proxy/types.ts'
 import type { Analysis } from '../results/analyse.ts'
 import type { CaseInfo, Findings } from '../results/schema.ts'
 import type { Grader } from '../scenario/scenario.ts'
@@ -14,6 +14,7 @@ import type { Workspace } from './workspace.ts'
 export interface AttemptPlan {
   settings: Settings
   budget?: Budget
+  onTry?: ProxyOptions['onTry']
   info: CaseInfo
   tool: Tool
   runner: Runner

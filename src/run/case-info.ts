@@ -1,5 +1,6 @@
 import type { Recording } from '../proxy/recorded/recording.ts'
 import type { CaseInfo } from '../results/schema.ts'
+import type { PlannedCase } from '../results/sweep-plan.ts'
 import type { Scenario } from '../scenario/scenario.ts'
 import type { Settings } from '../settings/settings.ts'
 import { digest } from '../util/digest.ts'
@@ -43,37 +44,63 @@ function headerNames(source: Settings['source']): string[] {
   return source.kind === 'upstream' ? Object.keys(source.headers ?? {}).sort() : []
 }
 
+/** What the settings alone say of a case. */
+export function planCase(
+  { id, scenario, tool, trial, attemptsMax, model }: Case,
+  settings: Settings,
+  sweep: string,
+): PlannedCase {
+  const { source, modelName } = settings
+  const { manifest } = tool
+  return {
+    tool: tool.name,
+    scenario: id,
+    suite: settings.suite,
+    tags: scenario.tags,
+    trial,
+    trials: settings.trials,
+    sweep,
+    model: modelOf(settings, scenario.model),
+    model_name: scenario.model || modelName === settings.model ? undefined : modelName,
+    sweep_models: model && settings.models.map((each) => each.modelName),
+    source: source.kind,
+    sampling: settings.sampling,
+    ...(source.kind === 'upstream' && {
+      protocol: source.protocol === 'chat' ? undefined : source.protocol,
+      reasoning: settings.reasoning,
+    }),
+    attempts_max: attemptsMax,
+    limits: limitsOf(scenario, settings),
+    version: manifest.package?.version,
+    released: manifest.released,
+    labels: [
+      ...(manifest.control ? ['control' as const] : []),
+      ...(manifest.unverified ? ['unverified' as const] : []),
+    ],
+  }
+}
+
 /** All that is known of a case before it has a folder. */
 export async function describeCase(
-  { id, scenario, tool, trial, attemptsMax }: Case,
+  described: Case,
   { settings, sweep, runtime, recording }: Circumstances,
 ): Promise<Omit<CaseInfo, 'timestamp'>> {
-  const { source, sampling, suite, allow, review, transport, memoryMb } = settings
+  const { id, scenario, tool } = described
+  const { source, allow, review, transport, memoryMb } = settings
   const [harness, toolPrint, scenarioPrint] = await Promise.all([
     harnessFingerprint(),
     toolFingerprint(tool),
     scenarioFingerprint(scenario),
   ])
-  const setUp = {
-    model: modelOf(settings, scenario.model),
-    source: source.kind,
-    sampling,
-    ...(source.kind === 'upstream' && {
-      protocol: source.protocol === 'chat' ? undefined : source.protocol,
-      reasoning: settings.reasoning,
-    }),
-    runtime,
-    attempts_max: attemptsMax,
-    limits: limitsOf(scenario, settings),
-    ...(recording && asRecorded(recording, limitsOf(scenario, settings))),
-  }
-  const endpoint = source.kind === 'upstream' ? source.url : recording?.calls
+  const planned = planCase(described, settings, sweep)
+  const info = { ...planned, ...(recording && asRecorded(recording, planned.limits)) }
+  const { model, model_name, sampling, protocol, reasoning, attempts_max, limits } = info
   const casePrint = digest([
     toolPrint,
     scenarioPrint,
     id,
-    setUp,
-    endpoint,
+    { model, model_name, source: source.kind, sampling, protocol, reasoning, runtime, attempts_max, limits },
+    source.kind === 'upstream' ? source.url : recording?.calls,
     memoryMb,
     allow?.toSorted(),
     review,
@@ -83,24 +110,6 @@ export async function describeCase(
       Boolean,
     ),
   ])
-  const { manifest } = tool
-  return {
-    tool: tool.name,
-    scenario: id,
-    suite,
-    task_set: await scenario.origin?.(),
-    tags: scenario.tags,
-    trial,
-    trials: settings.trials,
-    sweep,
-    ...setUp,
-    version: manifest.package?.version,
-    released: manifest.released,
-    labels: [
-      ...(manifest.control ? ['control' as const] : []),
-      ...(manifest.unverified ? ['unverified' as const] : []),
-    ],
-    install_kb: null,
-    fingerprints: { case: casePrint, harness, tool: toolPrint, scenario: scenarioPrint },
-  }
+  const fingerprints = { case: casePrint, harness, tool: toolPrint, scenario: scenarioPrint }
+  return { ...info, task_set: await scenario.origin?.(), runtime, install_kb: null, fingerprints }
 }

@@ -3,12 +3,14 @@ import type { Recording } from '../proxy/recorded/recording.ts'
 import { buildResult } from '../results/build-result.ts'
 import type { AttemptRecord, CaseInfo, Result, Status } from '../results/schema.ts'
 import { createRunDir } from '../results/store.ts'
+import { markRunning } from '../results/unfinished.ts'
 import type { Grader } from '../scenario/scenario.ts'
 import { messageOf } from '../util/errors.ts'
 import { runAttempt } from './attempt.ts'
 import { endOf } from './blame.ts'
 import { type Case, describeCase } from './case-info.ts'
 import { FAULT_TABLE, MAX_FREE_RERUNS } from './fault-table.ts'
+import { pricingOf } from './model.ts'
 import type { Sweep } from './sweep.ts'
 
 /** Where a case stands after a step. */
@@ -40,16 +42,18 @@ export class CaseRun {
     const sweep = this.#sweep
     const { scenario, tool } = this.#case
     const { recording, unreadable } = await this.#recording()
-    const { settings, budget } = sweep
+    const { budget, stops } = sweep
+    const settings = sweep.settingsOf(this.#case)
     const runner = sweep.runner(this.#case)
     if (!this.#run) {
       const runtime = await runner.runtime()
       const described = await describeCase(this.#case, { settings, sweep: sweep.id, runtime, recording })
       const finished = (await sweep.finished())?.(described)
-      if (finished) return { result: finished, decided: true, stored: true }
+      if (finished) return { ...finished, decided: true }
       try {
         const { dir, timestamp } = await createRunDir(settings.data, described)
         this.#run = { info: { ...described, timestamp }, dir }
+        await markRunning(dir, this.#run.info, await pricingOf(settings, described.model).catch(() => undefined))
       } catch (error) {
         const { ending, cause = '' } = endOf(error, 'storage')
         return { ...this.#unrun({ ...described, timestamp: sweep.id }, 'errored', ending, cause), stored: true }
@@ -65,28 +69,29 @@ export class CaseRun {
     }
     const obstacle = await sweep.obstacle(this.#case)
     if (obstacle) return this.#unrun(info, 'skipped', 'skipped', obstacle)
-    const stop = sweep.stoppedBy ?? (tool.manifest.control ? undefined : sweep.refusals.stop(tool.name))
-    if (stop) {
-      const { ending, cause } = stop
-      return this.#unrun(info, FAULT_TABLE[ending].stopsSweep ?? 'errored', ending, `The sweep was stopped. ${cause}`)
-    }
+    const stopped = this.#stopped(info)
+    if (stopped) return stopped
     // The version that is really installed replaces the pinned one. A failed build is the attempt's to report.
     const installed = await runner.install().catch(() => undefined)
     if (installed?.obstacle) return this.#unrun(info, 'skipped', 'skipped', installed.obstacle)
     if (installed) Object.assign(info, { install_kb: installed.installKb, version: installed.version ?? info.version })
-    const plan = { settings, budget, info, tool, runner, workspace: sweep.workspace(scenario), grader, cancel }
+    const throttle = sweep.throttle(settings.modelName)
+    const workspace = sweep.workspace(scenario)
+    const plan = { settings, budget, onTry: throttle.note, info, tool, runner, workspace, grader, cancel }
 
     for (;;) {
+      using _place = await throttle.enter(cancel)
+      const stoppedMeanwhile = this.#stopped(info)
+      if (stoppedMeanwhile) return stoppedMeanwhile
       const number = this.#records.length + 1
       const dir = join(this.#run.dir, `attempt-${number}`)
       const replay = recording && new (await import('./replay.ts')).Replay(recording, info, settings)
       const { record, end, error } = await runAttempt({ ...plan, number, dir, traceDir: join(dir, 'trace'), replay })
       this.#records.push(record)
       const policy = FAULT_TABLE[end.ending]
-      if (policy.stopsSweep) sweep.stoppedBy ??= { ending: end.ending, cause: record.check }
-      sweep.refusals.note(tool.name, end, record)
+      stops.note(settings.modelName, tool.name, end, record)
       const counted = this.#records.filter((each) => each.counted).length
-      if (policy.rerun && number - counted <= MAX_FREE_RERUNS && !sweep.stoppedBy) continue
+      if (policy.rerun && number - counted <= MAX_FREE_RERUNS && !stops.reason(settings.modelName, tool.name)) continue
       const decided = record.status !== 'failed' || counted >= info.attempts_max || cancel.aborted
       return {
         result: buildResult(info, this.#records),
@@ -95,6 +100,20 @@ export class CaseRun {
         error,
       }
     }
+  }
+
+  #stopped(info: CaseInfo): CaseStep | undefined {
+    const { modelName } = this.#sweep.settingsOf(this.#case)
+    const stop = this.#sweep.stops.reason(modelName, info.tool)
+    if (!stop) return undefined
+    const { ending, cause } = stop
+    const whose = this.#case.model && ending !== 'budget' ? ` for ${modelName}` : ''
+    return this.#unrun(
+      info,
+      FAULT_TABLE[ending].stopsSweep ?? 'errored',
+      ending,
+      `The sweep was stopped${whose}. ${cause}`,
+    )
   }
 
   async #recording(): Promise<{ recording?: Recording; unreadable?: string }> {

@@ -4,11 +4,12 @@ import { glob } from 'tinyglobby'
 import { callsOfTrace } from '../proxy/recorded/from-trace.ts'
 import { judgeReplies } from '../proxy/recorded/judge-replies.ts'
 import { RECORDING_VERSION, type Recording, recordingSchema } from '../proxy/recorded/recording.ts'
-import { newestFirst } from '../results/latest.ts'
+import { modelNameOf, newestFirst } from '../results/latest.ts'
 import { pairDirOf, suiteDirOf, traceDirOf } from '../results/layout.ts'
 import { type AttemptRecord, type CaseInfo, resultSchema, SCHEMA_VERSION } from '../results/schema.ts'
 import { readResults, type StoredResult } from '../results/store.ts'
 import { parseVersioned } from '../results/versioned.ts'
+import type { ModelChoice } from '../settings/models.ts'
 import { LabError, messageOf } from '../util/errors.ts'
 import { once } from '../util/memoize.ts'
 import { readText } from '../util/text.ts'
@@ -16,8 +17,8 @@ import { readText } from '../util/text.ts'
 type RecordingKey = Pick<CaseInfo, 'tool' | 'scenario' | 'suite' | 'trial'>
 
 interface Recordings {
-  /** What loads a case's recording, if there is one. */
-  find(key: RecordingKey): Promise<(() => Promise<Recording>) | undefined>
+  /** What loads a case's recording, if there is one. With a `model`, it has to be of that one. */
+  find(key: RecordingKey, model?: ModelChoice): Promise<(() => Promise<Recording>) | undefined>
   isEmpty(): Promise<boolean>
 }
 
@@ -56,12 +57,14 @@ export function recordingsIn(dir: string, suite: string | undefined): Recordings
     if (!existsSync(path)) return (await readResults(dir, { suite })).results.sort(newestFirst)
     return [{ ...(await readFile(path, (text) => parseVersioned(text, resultSchema, SCHEMA_VERSION))), dir: runDir }]
   })
-  const find: Recordings['find'] = async (key) => {
+  const find: Recordings['find'] = async (key, model) => {
     const path = recordingPath(dir, key)
-    if (existsSync(path))
-      return () => readFile(path, (text) => parseVersioned(text, recordingSchema, RECORDING_VERSION))
+    const load = (): Promise<Recording> =>
+      readFile(path, (text) => parseVersioned(text, recordingSchema, RECORDING_VERSION))
+    if (existsSync(path) && (!model || (await load()).model === model.model)) return load
     for (const run of await runs()) {
-      const attempt = recordingPath(dir, run) === path && replayable(run, number)
+      const attempt =
+        recordingPath(dir, run) === path && (!model || modelNameOf(run) === model.modelName) && replayable(run, number)
       if (attempt) return () => recordingOf(run, attempt)
     }
     return undefined

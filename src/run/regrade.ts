@@ -71,6 +71,7 @@ export async function regrade(
   const result: Result = {
     ...buildResult(caseSchema.parse(earlier), decidedBy),
     ...(cutShort && { status: earlier.status, ending: earlier.ending, check: earlier.check }),
+    kept_at: earlier.kept_at,
     totals: earlier.totals,
     attempt_log: log,
   }
@@ -116,6 +117,8 @@ function withVerdict(
   ]
   return {
     ...kept,
+    // What a judge cost stays spent when today's checker asks none.
+    ...(judge && { judge: { ...judge, score: null, reason: 'The regrade asked no judge.' } }),
     ...findings,
     notes: notes.length > 0 ? notes : undefined,
     status,

@@ -48,7 +48,7 @@ export async function runAgent(plan: AttemptPlan, facts: Facts): Promise<void> {
 }
 
 async function openModel(
-  { settings, budget, info: { limits }, tool, workspace: { scenario }, traceDir, replay }: AttemptPlan,
+  { settings, budget, onTry, info: { limits }, tool, workspace: { scenario }, traceDir, replay }: AttemptPlan,
   webOrigin: () => string | undefined,
 ): Promise<{ proxy: StartedProxy; model: AgentJob['model'] }> {
   const { options } = await modelOptions(settings, {
@@ -63,12 +63,14 @@ async function openModel(
     ...options,
     traceDir,
     token,
+    onTry,
     limits: { maxTurns: limits.max_turns, maxTokens: limits.max_tokens, maxCostUsd: limits.max_cost_usd },
     expectsTools: tool.manifest.shellTools.length > 0,
   })
   const service: AgentJob['model']['service'] = { port: MODEL_PORT, accept: (connection) => proxy.accept(connection) }
   const scripted = settings.source.kind === 'scripted' || replay?.model === 'scripted'
-  return { proxy, model: { service, name: options.model, token, maxTurns: limits.max_turns, scripted } }
+  const { model: name, contextWindow } = options
+  return { proxy, model: { service, name, token, maxTurns: limits.max_turns, contextWindow, scripted } }
 }
 
 async function runTimed(

@@ -3,20 +3,23 @@ import { rm } from 'node:fs/promises'
 import pMap from 'p-map'
 import type { Recording } from '../proxy/recorded/recording.ts'
 import type { Budget } from '../proxy/types.ts'
+import { secondOf } from '../results/latest.ts'
 import { openRuntime } from '../sandbox/runtime.ts'
 import type { Runtime } from '../sandbox/types.ts'
 import type { Scenario } from '../scenario/scenario.ts'
+import type { ModelChoice } from '../settings/models.ts'
 import type { Settings } from '../settings/settings.ts'
 import { installableOf, type Tool } from '../tool/tool.ts'
 import { LabError } from '../util/errors.ts'
 import { memoize, once } from '../util/memoize.ts'
-import type { End } from './fault-table.ts'
+import { Heartbeat } from './heartbeat.ts'
 import { budgetOf } from './model.ts'
-import { Refusals } from './refusals.ts'
 import { requirePrice } from './require-price.ts'
 import { runnerFor } from './runner/runner-for.ts'
 import type { Runner } from './runner/types.ts'
+import { Stops } from './stops.ts'
 import { createSweepFolder } from './sweep-folder.ts'
+import { Throttle } from './throttle.ts'
 import { Workspace } from './workspace.ts'
 
 export interface Pair {
@@ -29,27 +32,28 @@ export interface Trial extends Pair {
   /** The scenario's id, with a suffix for the later cases of a hand-written suite. */
   id: string
   trial: number
+  /** In a sweep of several models. */
+  model?: ModelChoice
 }
 
 /** What the cases of one run share: the runtime, what was built, the starting trees and the budget. */
 export class Sweep {
-  readonly id = `${new Date().toISOString().replace(/[-:]|\.\d+/g, '')}-${randomBytes(3).toString('hex')}`
+  readonly id = `${secondOf(new Date())}-${randomBytes(3).toString('hex')}`
   readonly settings: Settings
   readonly budget: Budget | undefined
-  /** Set once a fault has made further cases pointless. */
-  stoppedBy?: End
-  readonly refusals = new Refusals()
+  readonly stops = new Stops()
   readonly runtime: () => Promise<Runtime>
   /** Prints a line for the user. */
   readonly say: (line: string) => void
+  readonly #heartbeat = new Heartbeat((line) => this.say(line))
   #scratch?: Promise<string>
 
-  constructor(settings: Settings, onProgress?: (line: string) => void) {
+  constructor(settings: Settings, onProgress?: (line: string) => void, buildsNothing = false) {
     this.settings = settings
     this.budget = budgetOf(settings)
     this.say = onProgress ?? (() => {})
     const { runtime, buildNetwork, cache: cacheDir } = settings
-    const open = once(() => openRuntime({ runtime, buildNetwork, cacheDir, onProgress }))
+    const open = once(() => openRuntime({ runtime, buildNetwork, cacheDir, onProgress, buildsNothing }))
     // It waits for version managers to name their programs, which can go on while the scenarios load.
     if (runtime === 'local') open().catch(() => {})
     this.runtime = once(async () => {
@@ -58,7 +62,23 @@ export class Sweep {
     })
   }
 
-  readonly #prepareTool = memoize(async (tool?: Tool) => (await this.runtime()).prepare(tool && installableOf(tool)))
+  readonly #onModel = memoize((model: ModelChoice): Settings => ({ ...this.settings, ...model }))
+
+  settingsOf({ model }: Pick<Trial, 'model'>): Settings {
+    return model ? this.#onModel(model) : this.settings
+  }
+
+  readonly throttle: (modelName: string) => Throttle = memoize((modelName: string) => {
+    const { concurrency } = this.settings
+    return new Throttle(concurrency, (limit) => {
+      const why = limit < concurrency ? 'keeps answering 429' : 'answers again'
+      this.say(`The provider of ${modelName} ${why}: running up to ${limit} of its attempts at once.`)
+    })
+  })
+
+  readonly #prepareTool = memoize(async (tool?: Tool) =>
+    this.#heartbeat.during(tool?.name ?? 'the base', (await this.runtime()).prepare(tool && installableOf(tool))),
+  )
 
   readonly workspace: (scenario: Scenario) => Workspace = memoize(
     (scenario: Scenario) =>
@@ -66,6 +86,8 @@ export class Sweep {
         settings: this.settings,
         runtime: this.runtime,
         prepareTool: this.#prepareTool,
+        prepareTask: async (spec) =>
+          this.#heartbeat.during(`the environment of ${spec.name}`, (await this.runtime()).prepareTask(spec)),
         scratch: () => this.#folder(),
       }),
   )
@@ -84,33 +106,40 @@ export class Sweep {
   )
 
   /** In a replay: what loads the case's recording, if it has one. */
-  async recording({ tool, id, trial }: Trial): Promise<(() => Promise<Recording>) | undefined> {
+  async recording({ tool, id, trial, model }: Trial): Promise<(() => Promise<Recording>) | undefined> {
     const { source, suite } = this.settings
     if (source.kind !== 'recorded') return undefined
-    return (await this.#recordings(source.dir)).find({ tool: tool.name, scenario: id, suite, trial })
+    return (await this.#recordings(source.dir)).find({ tool: tool.name, scenario: id, suite, trial }, model)
   }
 
   /** Why a pair has to be skipped. */
-  async obstacle(pair: Pair): Promise<string | undefined> {
+  async obstacle(pair: Pair & Pick<Trial, 'model'>): Promise<string | undefined> {
     const { scenario, tool } = pair
     if (scenario.problem || tool.problem) return undefined
-    return scenario.obstacle?.(tool, this.settings) ?? this.runner(pair).obstacle()
+    return scenario.obstacle?.(tool, this.settingsOf(pair)) ?? this.runner(pair).obstacle()
   }
 
-  /** Refuses settings that cannot be kept to, then builds what the pairs need. A failed build errors its own cases. */
-  async boot(cases: readonly Trial[]): Promise<void> {
+  /** Refuses settings that cannot be kept to, and gives what has to be installed. */
+  async check(cases: readonly Trial[]): Promise<Runner[]> {
     if (cases.length > 0) for (const warning of this.settings.warnings) this.say(`Warning: ${warning}`)
-    const pairs = await this.#playable(cases)
-    const sound = pairs.filter(({ scenario, tool }) => !scenario.problem && !tool.problem)
-    const scenarios = [...new Set(sound.map((pair) => pair.scenario))]
-    for (const warning of new Set(scenarios.flatMap((each) => each.warnings ?? []))) this.say(`Warning: ${warning}`)
-    for (const scenario of scenarios) await requirePrice(scenario, this.settings)
+    const sound = (await this.#playable(cases)).filter(({ scenario, tool }) => !scenario.problem && !tool.problem)
+    for (const warning of new Set(sound.flatMap(({ scenario }) => scenario.warnings ?? [])))
+      this.say(`Warning: ${warning}`)
     const runners: Runner[] = []
-    for (const pair of sound) if (!(await this.obstacle(pair))) runners.push(this.runner(pair))
-    const { source, concurrency } = this.settings
-    if (source.kind !== 'scripted' && runners.some(({ needsIsolation }) => needsIsolation))
-      await this.requireIsolation()
-    await pMap(runners, (runner) => runner.install().catch(() => undefined), { concurrency })
+    for (const each of sound) await requirePrice(each.scenario, this.settingsOf(each))
+    for (const each of sound) {
+      if (await this.obstacle(each)) continue
+      const runner = this.runner(each)
+      if (runner.needsIsolation && this.settingsOf(each).source.kind !== 'scripted') await this.requireIsolation()
+      runners.push(runner)
+    }
+    return runners
+  }
+
+  /** Builds what the cases need. A failed build errors its own cases. */
+  async boot(cases: readonly Trial[]): Promise<void> {
+    const { concurrency } = this.settings
+    await pMap(await this.check(cases), (runner) => runner.install().catch(() => undefined), { concurrency })
   }
 
   /** Call it before running what a real model wrote. */

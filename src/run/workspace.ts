@@ -15,6 +15,7 @@ export interface Facilities {
   runtime(): Promise<Runtime>
   /** A tool, or the base alone, which all scenarios share. */
   prepareTool(tool?: Tool): Promise<PreparedTool>
+  prepareTask: Runtime['prepareTask']
   /** A folder that lasts as long as the sweep. */
   scratch(): Promise<string>
 }
@@ -38,7 +39,7 @@ export class Workspace {
     // An image that holds the files may exist, and then they need not be laid out.
     const key = (environment && (await filesKey?.())) ?? (await this.#given()).id
     const files = key ? { key, dir: async () => (await this.#given()).dir } : undefined
-    return (await this.facilities.runtime()).prepareTask({ name, environment, files })
+    return this.facilities.prepareTask({ name, environment, files })
   })
 
   /** The tree as an agent finds it. In an environment, that is after the image and `setup` have added to it. */
@@ -79,7 +80,7 @@ export class Workspace {
   }
 
   readonly #other = memoize(async (environment: TaskEnvironment) =>
-    (await this.facilities.runtime()).prepareTask({ name: `${this.scenario.id}-checker`, environment }),
+    this.facilities.prepareTask({ name: `${this.scenario.id}-checker`, environment }),
   )
 
   /** The work of a stored attempt, which may have started from another tree than today's. */

@@ -1,3 +1,24 @@
+/** One model of a sweep. With a `provider` or an `upstream`, it takes no key, header or extra field from the other settings. */
+interface ModelOptions
+  extends Pick<
+    LabOptions,
+    | 'provider'
+    | 'protocol'
+    | 'upstream'
+    | 'reasoning'
+    | 'price'
+    | 'priceAs'
+    | 'contextWindow'
+    | 'extraBody'
+    | 'extraHeaders'
+  > {
+  model: string
+  /** What tests and tables call it. Default: `model`. */
+  name?: string
+  /** The variable that holds its key. Default: its provider's. */
+  keyVariable?: string
+}
+
 /** The plugin's options. Each has a variable that beats it: `maxTurns` is `LAB_MAX_TURNS`. */
 export interface LabOptions {
   /** The folder that holds `scenarios/` and `tools/`. Default: the project's root. */
@@ -45,6 +66,8 @@ export interface LabOptions {
   apiKey?: string
   /** The model that the proxy puts on every call. */
   model?: string
+  /** Every tool runs on each of these. `LAB_MODEL` and `LAB_MODELS` select among them by name. */
+  models?: (string | ModelOptions)[]
   /** The model's context in tokens. Adapters pass it on, so that agents compact in time. */
   contextWindow?: number
   /** One reasoning effort for every agent, in place of its own. */

@@ -72,6 +72,47 @@ const headers = fromText(
     .transform((given) => Object.fromEntries(Object.entries(given).map(([name, value]) => [lower(name), value]))),
 )
 
+/** The settings that each model of a sweep may have its own of. */
+const ofModel = {
+  provider: oneOf(...PROVIDER_NAMES)
+    .optional()
+    .describe(`sets the URL, protocol and key variable: ${PROVIDER_NAMES.join(', ')}`),
+  protocol: oneOf(...PROTOCOL_NAMES)
+    .optional()
+    .describe(`what the upstream speaks: ${PROTOCOL_NAMES.join(', ')}`),
+  upstream: z
+    .url({ protocol: /^https?$/, error: 'an http or https URL, such as http://127.0.0.1:8080/v1' })
+    .refine((url) => !/^[^/]*\/\/[^/?#]*@/.test(url), 'a URL without a user or password. Put the key in LAB_API_KEY')
+    .optional()
+    .describe("the URL of the model's endpoint"),
+  contextWindow: whole.optional().describe("the model's context in tokens, so that agents compact in time"),
+  reasoning: oneOf('none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max')
+    .optional()
+    .describe('one reasoning effort for every agent: none, minimal, low, medium, high, xhigh or max'),
+  extraBody: body.optional().describe('a JSON object that is laid over every request to the upstream'),
+  extraHeaders: headers.optional(),
+  price: rates.optional().describe('dollars per million tokens: input=X,output=Y'),
+  priceAs: text.optional().describe('price the model as this one'),
+}
+
+const ENTRY = `an object with "model", and any of name, keyVariable, ${Object.keys(ofModel).join(', ')}`
+export const modelEntrySchema = z.strictObject(
+  { model: text, name: text.optional(), keyVariable: text.optional(), ...ofModel },
+  `a list in which each entry is a model's name, or ${ENTRY}`,
+)
+export type ModelEntry = z.output<typeof modelEntrySchema>
+
+const MODELS = 'a comma-separated list of models, or a JSON array'
+const models = fromText(
+  (value) => (value.startsWith('[') ? json(value) : split(value)),
+  z
+    .array(
+      fromText((model) => ({ model }), modelEntrySchema),
+      MODELS,
+    )
+    .min(1, MODELS),
+)
+
 /**
  * Each key is a plugin option, in upper snake case after `LAB_` a variable, and in kebab case a flag, whose help is the
  * description. A message says what is expected.
@@ -92,31 +133,14 @@ export const settingsSchema = z.object({
   taskNetwork: list.optional().describe("what a task's public network is: direct, or the hosts to relay, such as *"),
   tools: list.optional().describe('comma-separated names of tools'),
   scenarios: list.optional().describe('comma-separated names of scenarios'),
-  provider: oneOf(...PROVIDER_NAMES)
-    .optional()
-    .describe(`sets the URL, protocol and key variable: ${PROVIDER_NAMES.join(', ')}`),
-  protocol: oneOf(...PROTOCOL_NAMES)
-    .optional()
-    .describe(`what the upstream speaks: ${PROTOCOL_NAMES.join(', ')}`),
-  upstream: z
-    .url({ protocol: /^https?$/, error: 'an http or https URL, such as http://127.0.0.1:8080/v1' })
-    .refine((url) => !/^[^/]*\/\/[^/?#]*@/.test(url), 'a URL without a user or password. Put the key in LAB_API_KEY')
-    .optional()
-    .describe("the URL of the model's endpoint"),
   apiKey: z
     .string()
     .regex(/^[!-~]+$/, 'a key without spaces or unusual characters')
     .optional(),
   model: text.optional().describe('the model that the proxy puts on every call'),
-  contextWindow: whole.optional().describe("the model's context in tokens, so that agents compact in time"),
-  reasoning: oneOf('none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max')
-    .optional()
-    .describe('one reasoning effort for every agent: none, minimal, low, medium, high, xhigh or max'),
-  extraBody: body.optional().describe('a JSON object that is laid over every request to the upstream'),
-  extraHeaders: headers.optional(),
+  models: models.optional().describe('comma-separated models, on each of which every tool runs'),
+  ...ofModel,
   sampling: oneOf('greedy', 'native').default('greedy').describe("greedy, or native for each agent's own"),
-  price: rates.optional().describe('dollars per million tokens: input=X,output=Y'),
-  priceAs: text.optional().describe('price the model as this one'),
   replay: text.optional().describe('a folder of recordings that stand in for the model'),
   replayLoose: flag.default(false).describe("go on with a replay when a request's text is not as recorded"),
   resume: flag.default(false).describe('run only what is missing or errored'),

@@ -7,17 +7,12 @@ import type { z } from 'zod'
 import { LabError } from '../util/errors.ts'
 import { suggest } from '../util/suggest.ts'
 import { decodeText } from '../util/text.ts'
+import { type ModelChoice, resolveModels } from './models.ts'
 import type { LabOptions } from './options.ts'
-import { endOfModel } from './providers.ts'
 import { settingsSchema } from './schema.ts'
 import { taskAccess } from './task-access.ts'
 import { parseTaskSource, setNameOf, type TaskSource } from './task-source.ts'
-import { resolveUpstream, type Upstream, type UpstreamChoice, upstreamWarnings } from './upstream.ts'
-
-/** Zen's, which has ended. It stays so that a run names what to change, and never spends on a model that nobody chose. */
-const DEFAULT_MODEL = 'deepseek-v4-flash-free'
-
-const NO_UPSTREAM = 'LAB_PROTOCOL is set, but neither LAB_UPSTREAM nor LAB_PROVIDER is, so the scripted model plays.'
+import type { UpstreamChoice } from './upstream.ts'
 
 /** A benchmark's tasks are long, so only a loop without end should reach this. */
 const TASK_MAX_TURNS = 1000
@@ -25,17 +20,17 @@ const TASK_MAX_TURNS = 1000
 type Parsed = z.output<typeof settingsSchema>
 type Variables = Readonly<Record<string, string | undefined>>
 
-export type ModelSetting = ({ kind: 'upstream' } & Upstream) | { kind: 'scripted' } | { kind: 'recorded'; dir: string }
-
 /** Plain data, with absolute paths. */
-export interface Settings extends Omit<Parsed, 'root' | 'cache' | 'model' | 'replay' | 'tasks' | keyof UpstreamChoice> {
+export interface Settings
+  extends Omit<Parsed, 'root' | 'cache' | 'models' | 'replay' | 'tasks' | keyof UpstreamChoice | keyof ModelChoice>,
+    ModelChoice {
+  /** Empty unless the sweep has several. The other settings are then those of the first. */
+  models: ModelChoice[]
   tasks?: TaskSource
   /** The settings that the user set, as against those left at their defaults. */
   given: (keyof Parsed)[]
   root: string
   cache: string
-  model: string
-  source: ModelSetting
   /** Every key that was set, used or not, to be scrubbed from whatever is stored. */
   secrets: string[]
   /** The values of those of `taskEnv` that are set. */
@@ -68,17 +63,14 @@ export function loadSettings({ cwd, options = {}, env = process.env, flags = {} 
   const variable = (name: string): string | undefined => (env[name] ?? file[name])?.trim() || undefined
   // Inside a sandbox, LAB_TOOL and LAB_SCENARIO are the adapter's.
   if (!env.LAB_WORK) refuseTypos(Object.keys({ ...file, ...env }).filter(variable))
-  const { provider, upstream, protocol, apiKey, extraHeaders, replay, ...parsed } = parse(options, variable, flags)
-  const choice = { provider, upstream, protocol, apiKey, extraHeaders }
-  const live = replay ? undefined : resolveUpstream(choice, variable)
-  const source: ModelSetting = replay
-    ? { kind: 'recorded', dir: resolve(cwd, replay) }
-    : live
-      ? { kind: 'upstream', ...live }
-      : { kind: 'scripted' }
-  const keys = [apiKey, live?.apiKey, variable('OPENCODE_API_KEY'), ...keysIn(upstream, extraHeaders)]
+  const all = parse(options, variable, flags)
+  const { provider, upstream, protocol, apiKey, extraHeaders, replay, model, models, ...parsed } = all
+  const layerOf = (key: 'model' | 'models'): number => [flags[key], variable(variableOf(key)), true].findIndex(Boolean)
+  const wanted = model && (!models || layerOf('model') < layerOf('models')) ? [{ model }] : (models ?? [])
+  const input = { ...all, wanted, configured: options.models, replay: replay && resolve(cwd, replay) }
+  const { choices, secrets, warnings } = resolveModels(input, variable)
   const tasks = parsed.tasks === undefined ? undefined : parseTaskSource(parsed.tasks, cwd)
-  const { ownSecrets, ...access } = taskAccess(parsed, variable, keys)
+  const { ownSecrets, ...access } = taskAccess(parsed, variable, secrets)
   return {
     ...parsed,
     ...access,
@@ -88,14 +80,10 @@ export function loadSettings({ cwd, options = {}, env = process.env, flags = {} 
     root: resolve(cwd, parsed.root ?? '.'),
     data: resolve(cwd, parsed.data),
     cache: resolve(cwd, parsed.cache ?? join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'agent-lab')),
-    model: parsed.model ?? (live ? DEFAULT_MODEL : source.kind),
-    source,
-    secrets: [...new Set([...keys.filter((key) => key !== undefined), ...ownSecrets])],
-    warnings: [
-      ...(live ? upstreamWarnings(live, choice) : []),
-      ...(live && !parsed.model ? [noModelWarning(live)] : []),
-      ...(source.kind === 'scripted' && protocol ? [NO_UPSTREAM] : []),
-    ],
+    ...choices[0],
+    models: choices.length > 1 ? choices : [],
+    secrets: [...new Set([...secrets, ...ownSecrets])],
+    warnings,
   }
 }
 
@@ -107,19 +95,6 @@ function refuseTypos(names: string[]): void {
     if (distance(name.toUpperCase(), meant) > 2) continue
     throw new LabError('BAD_SETTING', `${name} is not a setting. Rename it to ${meant}, or unset it.`)
   }
-}
-
-/** Some gateways take a key in the URL or in a header of their own, and repeat it in their errors. */
-function keysIn(upstream: string | undefined, headers: Record<string, string> = {}): string[] {
-  const query = upstream ? [...new URL(upstream).searchParams] : []
-  return [...query, ...Object.entries(headers)]
-    .filter(([name]) => /key|token|secret|password|auth|cookie/i.test(name))
-    .map(([, value]) => value.replace(/^(bearer|basic) +/i, ''))
-}
-
-function noModelWarning({ provider }: Upstream): string {
-  const why = provider === 'zen' ? endOfModel(DEFAULT_MODEL) : 'Only a server with a single model will answer to that.'
-  return `LAB_MODEL is not set, so calls ask for "${DEFAULT_MODEL}". ${why} Set LAB_MODEL.`
 }
 
 function readDotEnv(cwd: string): Variables {
@@ -158,8 +133,12 @@ function parse(
   const lines = given.flatMap(({ key, name, value }) => {
     const issue = result.error.issues.find(({ path }) => path[0] === key)
     if (!issue) return []
-    const mayHoldKey = key === 'apiKey' || key === 'upstream' || key === 'extraHeaders'
-    return `${name} must be ${issue.message}${mayHoldKey ? '' : `, but it is ${JSON.stringify(value)}`}.`
+    const mayHoldKey = ['apiKey', 'upstream', 'extraHeaders', 'models'].includes(key)
+    const part =
+      key === 'models' && issue.path.length > 2
+        ? `: "${String(issue.path[2])}" of entry ${Number(issue.path[1]) + 1}`
+        : ''
+    return `${name}${part} must be ${issue.message}${mayHoldKey ? '' : `, but it is ${JSON.stringify(value)}`}.`
   })
   throw new LabError('BAD_SETTING', lines.join('\n'))
 }

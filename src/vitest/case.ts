@@ -25,9 +25,8 @@ export function registerCase(title: string, graderFor: (context: TestContext) =>
     if (!described && lab().context.shard) return context.skip(OTHER_SHARD)
     if (!described || signal.aborted) return context.skip()
 
-    const retries = typeof task.retry === 'object' ? (task.retry.count ?? 0) : (task.retry ?? 0)
     const { stored } = described.block
-    run ??= new CaseRun(sweep, { ...described, attemptsMax: retries + 1 })
+    run ??= new CaseRun(sweep, described)
     const grader = requiringAwait(graderFor(context))
     const stepping = stored
       ? import('../run/regrade.ts').then(({ regrade }) => regrade(sweep, described, stored, grader, signal))
@@ -36,7 +35,7 @@ export function registerCase(title: string, graderFor: (context: TestContext) =>
       if (step.decided) {
         run = undefined
         // Only an agent's failure earns another attempt. Vitest drops a function given as an option, but not this one.
-        Object.assign(task, { retry: { count: retries, condition: () => false } })
+        Object.assign(task, { retry: { count: described.attemptsMax - 1, condition: () => false } })
       }
       await report(context, step)
       return step

@@ -1,17 +1,22 @@
 import { inject, type RunnerTask, type RunnerTestCase, type RunnerTestFile } from 'vitest'
-import type { Case } from '../run/case-info.ts'
+import type { PlannedCase } from '../results/sweep-plan.ts'
+import { type Case, planCase } from '../run/case-info.ts'
 import { Sweep } from '../run/sweep.ts'
 import { once } from '../util/memoize.ts'
 import type { Block } from './plan.ts'
 
-export interface SelectedCase extends Omit<Case, 'attemptsMax'> {
+export interface SelectedCase extends Case {
   block: Block
 }
 
 /** The state that the setup file, the matrix and each test share in the worker. */
 class Lab {
   readonly context = inject('agentLab')
-  readonly sweep = new Sweep(this.context.settings, (line) => process.stderr.write(`[lab] ${line}\n`))
+  readonly sweep = new Sweep(
+    this.context.settings,
+    (line) => process.stderr.write(`[lab] ${line}\n`),
+    this.context.dryRun,
+  )
   /** In the order in which they were registered, which is that of the file's suites. */
   blocks: Block[] = []
   /** The tests that this process is to run: selected, and in this shard. */
@@ -20,7 +25,20 @@ class Lab {
   readonly strays = new Set<RunnerTask>()
 
   /** Vitest knows the selection only after collection, so this runs in a hook. */
-  select(file: RunnerTestFile): SelectedCase[] {
+  async begin(file: RunnerTestFile): Promise<void> {
+    const { sweep, context } = this
+    const { own, others } = this.#select(file)
+    if (context.dryRun) {
+      this.selected.clear()
+      file.meta.labForecast = await (await import('../run/forecast.ts')).forecast(sweep, own)
+    } else if (context.mode !== 'regrade') await sweep.boot(own)
+    if (context.dryRun || context.mode || sweep.settings.source.kind === 'recorded') return
+    const planned = (cases: Case[]): PlannedCase[] =>
+      cases.map((each) => planCase(each, sweep.settingsOf(each), sweep.id))
+    file.meta.labPlan = { sweep: sweep.id, own: planned(own), others: planned(others) }
+  }
+
+  #select(file: RunnerTestFile): Record<'own' | 'others', SelectedCase[]> {
     // Whatever a scenario registered when it was imported comes before the blocks.
     const suites = file.tasks.slice(-this.blocks.length)
     const cases = this.blocks.flatMap((block, index) => this.#casesOf(block, suites[index]))
@@ -29,11 +47,14 @@ class Lab {
     for (const [test, described] of chosen.filter((_, position) => position % count === index - 1)) {
       this.selected.set(test, described)
     }
-    return [...this.selected.values()]
+    return {
+      own: [...this.selected.values()],
+      others: chosen.flatMap(([test, each]) => (this.selected.has(test) ? [] : each)),
+    }
   }
 
   #casesOf(block: Block, suite: RunnerTask | undefined): [RunnerTestCase, SelectedCase][] {
-    const { scenario, trial } = block
+    const { scenario, trial, model } = block
     const used = new Set<string>()
     return testsOf(suite).flatMap((test): [RunnerTestCase, SelectedCase][] => {
       let tool: SelectedCase['tool'] | undefined
@@ -48,7 +69,8 @@ class Lab {
       let id = scenario.id
       for (let n = 1; used.has(`${tool.name}/${id}`); n++) id = `${scenario.id}.${slug}${n > 1 ? `-${n}` : ''}`
       used.add(`${tool.name}/${id}`)
-      return [[test, { block, scenario, tool, trial, id }]]
+      const retries = typeof test.retry === 'object' ? (test.retry.count ?? 0) : (test.retry ?? 0)
+      return [[test, { block, scenario, tool, trial, model, id, attemptsMax: retries + 1 }]]
     })
   }
 }

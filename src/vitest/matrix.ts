@@ -14,14 +14,21 @@ function registerSuite({ scenario: { grading, problem }, tools, mustFail }: Bloc
   })
 }
 
+function registerWithin([label, ...inner]: string[], block: Block): void {
+  if (label === undefined) registerSuite(block)
+  else describe(label, () => registerWithin(inner, block))
+}
+
 lab().blocks = await planBlocks(lab().context, (path) => import(/* @vite-ignore */ path))
 
 for (const block of lab().blocks) {
   const { id, tags } = block.scenario
   // Vitest's tag names cannot hold spaces or the operators of its filter.
   const suite = describe(id, { concurrent: true, tags: tags.map((tag) => tag.replace(/[\s()&|!*]/g, '-')) }, () => {
-    if (block.label) describe(block.label, () => registerSuite(block))
-    else registerSuite(block)
+    registerWithin(
+      [block.model?.modelName, block.label].flatMap((label) => label ?? []),
+      block,
+    )
   })
   // A hand-written suite that throws while it is collected would fail this file, and so every other scenario.
   const { collect } = suite

@@ -3,6 +3,7 @@ import type { StoredResult } from '../results/store.ts'
 import { readTimings } from '../results/timings.ts'
 import type { ImportModule } from '../scenario/discover.ts'
 import type { Scenario } from '../scenario/scenario.ts'
+import type { ModelChoice } from '../settings/models.ts'
 import type { Settings } from '../settings/settings.ts'
 import { type Catalog, findTool, selectTools } from '../tool/discover.ts'
 import { manifestSchema } from '../tool/manifest.ts'
@@ -20,6 +21,8 @@ export interface Block {
   scenario: Scenario
   tools: Tool[]
   trial: number
+  /** In a sweep of several. */
+  model?: ModelChoice
   /** Tells it from the scenario's other blocks. */
   label?: string
   /** Wrong answers, whose tests pass when the checker fails them with a reason that holds this text. */
@@ -35,7 +38,7 @@ export async function planBlocks(
   const finding = findTools(settings)
   // Only a set's cases have names that can be told beforehand, and only a set is large enough to need it.
   const names = settings.tasks && namePattern && !mode ? (await finding).all.map(({ name }) => name) : undefined
-  const wanted = names && namePattern && mayMatch(namePattern, names, settings.trials)
+  const wanted = names && namePattern && mayMatch(namePattern, names, settings)
   const [catalog, found] = await Promise.all([
     finding,
     selection ? loadTaskFiles(selection.taskFiles, settings) : findScenarios(settings, importModule, wanted),
@@ -47,12 +50,18 @@ export async function planBlocks(
   const selected = onlyRecorded && !settings.tools ? catalog.all : selectTools(catalog, settings)
   const all = scenarios.flatMap((scenario) => {
     const tools = scenario.rows?.(selected, settings) ?? selected
-    return Array.from({ length: tools.length > 0 ? settings.trials : 0 }, (_, index) => ({
-      scenario,
-      tools,
-      trial: index + 1,
-      label: settings.trials > 1 ? `trial ${index + 1}` : undefined,
-    }))
+    // A scenario that names its own model runs once.
+    const models = settings.models.length > 0 && !scenario.model ? settings.models : [undefined]
+    const trials = Array.from({ length: tools.length > 0 ? settings.trials : 0 }, (_, index) => index + 1)
+    return trials.flatMap((trial) =>
+      models.map((model) => ({
+        scenario,
+        tools,
+        model,
+        trial,
+        label: settings.trials > 1 ? `trial ${trial}` : undefined,
+      })),
+    )
   })
   const blocks = onlyRecorded ? await recordedBlocks(all, settings) : all
   return reorder && settings.concurrency > 1 ? longestFirst(blocks, await readTimings(settings)) : blocks
@@ -90,7 +99,7 @@ async function recordedBlocks(blocks: Block[], { source, suite }: Settings): Pro
   const kept: Block[] = []
   for (const block of blocks) {
     const key = { scenario: block.scenario.id, suite, trial: block.trial }
-    const found = await Promise.all(block.tools.map(({ name }) => find({ ...key, tool: name })))
+    const found = await Promise.all(block.tools.map(({ name }) => find({ ...key, tool: name }, block.model)))
     if (found.some(Boolean)) kept.push({ ...block, tools: block.tools.filter((_, index) => found[index]) })
   }
   if (kept.length > 0) return kept

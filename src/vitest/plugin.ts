@@ -44,7 +44,17 @@ export function labPlugin(options: LabOptions): Plugin {
 function forVerifying(settings: Settings, resume: boolean): Settings {
   const { maxCost, budget, ...rest } = settings
   const data = join(settings.data, VERIFY_STORE)
-  return { ...rest, data, source: { kind: 'scripted' }, model: 'scripted', attempts: 1, trials: 1, resume }
+  return {
+    ...rest,
+    data,
+    source: { kind: 'scripted' },
+    model: 'scripted',
+    modelName: 'scripted',
+    models: [],
+    attempts: 1,
+    trials: 1,
+    resume,
+  }
 }
 
 /** Vitest refuses to filter by a tag that no config declares, and a scenario's tags are only known once it loads. */

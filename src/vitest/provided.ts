@@ -10,6 +10,8 @@ export interface Invocation {
   mode?: 'verify' | 'regrade'
   /** In a replay, leave out the cases that have no recording, where they would be skipped. */
   onlyRecorded?: boolean
+  /** Only tell what the sweep would do. */
+  dryRun?: boolean
 }
 
 /** What the plugin hands to the worker. */

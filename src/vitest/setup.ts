@@ -10,10 +10,6 @@ expect.extend(matchers)
 Object.assign(expect, { soft: expect })
 
 // biome-ignore lint/correctness/noEmptyPattern: Vitest requires the first parameter to be a pattern
-beforeAll(async ({}, file) => {
-  const { sweep, context } = lab()
-  const cases = lab().select(file as RunnerTestFile)
-  if (context.mode !== 'regrade') await sweep.boot(cases)
-})
+beforeAll(({}, file) => lab().begin(file as RunnerTestFile))
 
 afterAll(() => lab().sweep.close())

@@ -3,8 +3,21 @@ import type { Finding } from './finding.ts'
 import { tryConversation } from './trial.ts'
 
 export async function checkModel(settings: Settings): Promise<Finding[]> {
+  if (settings.models.length === 0) return checkOne(settings)
+  const each = settings.models.map(async (model) => {
+    const findings = await checkOne({ ...settings, ...model, warnings: [] })
+    return findings.map((finding) => ({ ...finding, detail: `${model.modelName}: ${finding.detail}` }))
+  })
+  return [...(await Promise.all(each)).flat(), ...warningsOf(settings)]
+}
+
+function warningsOf({ warnings }: Settings): Finding[] {
+  return warnings.map((detail) => ({ check: 'settings', status: 'warn', detail }))
+}
+
+async function checkOne(settings: Settings): Promise<Finding[]> {
   const { source } = settings
-  const warnings = settings.warnings.map((detail): Finding => ({ check: 'settings', status: 'warn', detail }))
+  const warnings = warningsOf(settings)
   if (source.kind === 'recorded') {
     return [{ check: 'upstream', status: 'ok', detail: `None is needed: replies come from ${source.dir}.` }]
   }

@@ -2,21 +2,28 @@ import { z } from 'zod'
 import { codeOf, LabError, messageOf } from '../../util/errors.ts'
 import { plainJson, plainLine } from '../../util/plain-text.ts'
 import { readText } from '../../util/text.ts'
-import { distinct, groupBy } from '../collections.ts'
-import { conditionsKey, conditionsOf, newestFirst } from '../latest.ts'
+import { byText, distinct, groupBy, sum } from '../collections.ts'
+import { conditionsKey, conditionsOf, modelNameOf, newestFirst } from '../latest.ts'
 import { describeConditions } from '../leaderboard.ts'
-import { resultSchema } from '../schema.ts'
-import type { StoredResults } from '../store.ts'
+import { type Result, resultSchema } from '../schema.ts'
+import type { StoredResult, StoredResults } from '../store.ts'
 import { parseVersioned } from '../versioned.ts'
 import { describeGap, gapsOf, isDueVerdict } from './gaps.ts'
+import { onModel } from './gate.ts'
 import { sampleOf, sampleSchema } from './sample.ts'
 
 const VERSION = 1
 
-const baselineSchema = z.strictObject({
-  schema_version: z.literal(VERSION),
-  ...resultSchema.pick({ suite: true, model: true, source: true, sampling: true, protocol: true, reasoning: true })
-    .shape,
+const partSchema = z.strictObject({
+  ...resultSchema.pick({
+    suite: true,
+    model: true,
+    model_name: true,
+    source: true,
+    sampling: true,
+    protocol: true,
+    reasoning: true,
+  }).shape,
   /** The timestamp of the newest run in it. */
   newest_run: z.string(),
   tools: z
@@ -25,19 +32,48 @@ const baselineSchema = z.strictObject({
     .refine((all) => new Set(all.map(({ tool }) => tool)).size === all.length, 'a tool is listed twice'),
 })
 
+const baselineSchema = z.strictObject({
+  schema_version: z.literal(VERSION),
+  ...partSchema.shape,
+  /** The sweep's other models. */
+  more: z.array(partSchema).optional(),
+})
+
+/** The tools on one model. */
+export type BaselinePart = z.output<typeof partSchema>
 export type Baseline = z.output<typeof baselineSchema>
 
-/** From the latest runs, under the conditions of the newest. It refuses gaps, which would drop out of the gate unseen. */
-export function buildBaseline(stored: StoredResults): { baseline: Baseline; notes: string[] } {
-  const [newest] = stored.results.filter((result) => !result.ungraded).sort(newestFirst)
-  const results = stored.results.filter((result) => newest && conditionsKey(result) === conditionsKey(newest))
-  const kept = results.filter(isDueVerdict)
-  if (!newest || kept.length === 0) {
-    throw new LabError('NO_RESULTS', 'No selected case passed or failed, so there is nothing to save.')
-  }
-  const byTool = [...groupBy(kept, ({ tool }) => tool)]
-  const gaps = byTool.flatMap(([tool, runs]) =>
-    gapsOf(tool, distinct(runs.map(({ scenario }) => scenario)), runs, stored),
+export function partsOf({ schema_version, more = [], ...first }: Baseline): BaselinePart[] {
+  return [first, ...more]
+}
+
+export function baselineOf([first, ...more]: readonly BaselinePart[]): Baseline {
+  if (!first) throw new LabError('NO_RESULTS', 'No selected case passed or failed, so there is nothing to save.')
+  return { schema_version: VERSION, ...first, ...(more.length > 0 && { more }) }
+}
+
+/**
+ * From the latest runs, under the conditions of the newest: for each model of its sweep, or with `everyModel` for each
+ * that has run. It refuses gaps, which would drop out of the gate unseen.
+ */
+export function buildBaseline(stored: StoredResults, everyModel = false): { baseline: Baseline; notes: string[] } {
+  const graded = stored.results.filter((result) => !result.ungraded).sort(newestFirst)
+  const [newest] = graded
+  const isChosen = (run: Result): boolean =>
+    run === newest ||
+    (run.source === newest?.source && (everyModel || Boolean(newest.sweep_models?.includes(modelNameOf(run)))))
+  const heads = [...groupBy(graded.filter(isChosen), modelNameOf)].sort(([a], [b]) => byText(a, b))
+  const groups = heads.map(([model, [head]]) => {
+    const results = stored.results.filter((result) => conditionsKey(result) === conditionsKey(head))
+    return { model, head, results, kept: results.filter(isDueVerdict) }
+  })
+  const byTool = ({ kept }: (typeof groups)[number]): [string, StoredResult[]][] => [
+    ...groupBy(kept, ({ tool }) => tool),
+  ]
+  const gaps = groups.flatMap((group) =>
+    byTool(group)
+      .flatMap(([tool, runs]) => gapsOf(tool, distinct(runs.map(({ scenario }) => scenario)), runs, stored))
+      .map((gap) => (groups.length > 1 ? onModel(gap, group.model) : gap)),
   )
   if (gaps.length > 0) {
     const fix = 'Run them again, or choose others with --tool and --scenario.'
@@ -46,14 +82,22 @@ export function buildBaseline(stored: StoredResults): { baseline: Baseline; note
       [`Nothing was saved, as some cases have no verdict. ${fix}`, ...gaps.map(describeGap)].join('\n'),
     )
   }
-  const tools = byTool.map(([tool, runs]) => sampleOf(tool, runs))
-  const left = results.length - kept.length
+  const saved = groups.filter(({ kept }) => kept.length > 0)
+  const parts = saved.map((group) => ({
+    ...conditionsOf(group.head),
+    newest_run: group.head.timestamp,
+    tools: byTool(group).map(([tool, runs]) => sampleOf(tool, runs)),
+  }))
+  const left = sum(groups, ({ results, kept }) => results.length - kept.length)
   return {
-    baseline: { schema_version: VERSION, ...conditionsOf(newest), newest_run: newest.timestamp, tools },
+    baseline: baselineOf(parts),
     notes: [
-      `Cases: ${kept.length}, of ${tools.map(({ tool }) => tool).join(', ')}. ${describeConditions(newest)}.`,
+      ...saved.map(
+        ({ head, kept }) =>
+          `Cases: ${kept.length}, of ${distinct(kept.map(({ tool }) => tool)).join(', ')}. ${describeConditions(head)}.`,
+      ),
       ...(left > 0 ? [`Left out, being skipped or ungraded: ${left}.`] : []),
-      ...(results.length < stored.results.length
+      ...(sum(groups, ({ results }) => results.length) < stored.results.length
         ? ['Runs under other conditions are left out; --model, --source and --sampling choose.']
         : []),
     ],
@@ -62,7 +106,7 @@ export function buildBaseline(stored: StoredResults): { baseline: Baseline; note
 
 /** JSON with one line for each scenario, so that a diff shows which ones moved. */
 export function formatBaseline(baseline: Baseline): string {
-  return plainJson(baseline).replace(/\{\n {10}"scenario":.*?\n {8}\}/gs, (entry) =>
+  return plainJson(baseline).replace(/\{\n( +) {2}"scenario":.*?\n\1\}/gs, (entry) =>
     entry.replace(/(?<=\[)\n +|\n +(?=\])/g, '').replace(/\n +/g, ' '),
   )
 }

@@ -3,9 +3,10 @@ import { plainLine } from '../../util/plain-text.ts'
 import { isGraded } from '../case-spend.ts'
 import { groupBy } from '../collections.ts'
 import { newestFirst } from '../latest.ts'
-import { trialOfFolder } from '../layout.ts'
+import { mayBeOnModel, trialOfFolder } from '../layout.ts'
 import type { Result } from '../schema.ts'
-import type { StoredResult, StoredResults } from '../store.ts'
+import type { StoredResult } from '../store.ts'
+import type { GateInput } from './gate.ts'
 
 /** A case that ought to have a verdict, and has none that can be trusted. */
 export interface Gap {
@@ -24,7 +25,7 @@ export function gapsOf(
   tool: string,
   scenarios: readonly string[],
   results: readonly StoredResult[],
-  { damaged, unfinished }: Omit<StoredResults, 'results'>,
+  { damaged, unfinished, edited }: Omit<GateInput, 'results'>,
 ): Gap[] {
   const byScenario = groupBy(results, ({ scenario }) => scenario)
   const lost = groupBy([...unfinished, ...damaged.map(({ path }) => dirname(path))], dirname)
@@ -38,10 +39,13 @@ export function gapsOf(
     if (stopped)
       return stopped.status === 'skipped' ? `it was skipped: ${plainLine(stopped.check, 300)}` : 'it is ungraded'
     if (trials.length < newest.trials) return `only ${trials.length} of its ${newest.trials} trials have a result`
-    if (newest.fingerprints.tool !== build) return 'it was last run before the tool changed'
+    if (newest.fingerprints.tool !== build || edited?.has(tool)) return 'it was last run before the tool changed'
     const later = lost.get(dirname(newest.dir))?.find((dir) => {
       const trial = trialOfFolder(basename(dir))
-      return basename(dir) > (trials.find((run) => run.trial === trial) ?? newest).timestamp
+      return (
+        mayBeOnModel(basename(dir), newest) &&
+        basename(dir) > (trials.find((run) => run.trial === trial) ?? newest).timestamp
+      )
     })
     return later && `a later run is unfinished or damaged: ${later}`
   }

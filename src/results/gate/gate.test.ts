@@ -4,8 +4,9 @@ import { comparisonSection } from '../../../reporters/comparison.ts'
 import { tempTree } from '../../scenario/testing/temp-tree.ts'
 import { makeCase, makeResult } from '../../testing/results.ts'
 import { runDirOf } from '../store.ts'
+import { compareWithBaseline } from './against-baseline.ts'
+import { compareTools } from './against-tool.ts'
 import { buildBaseline, formatBaseline, readBaseline } from './baseline.ts'
-import { compareTools, compareWithBaseline } from './gate.ts'
 import { narrow } from './narrow.ts'
 
 const LATER = '20260102T120000Z'
@@ -135,7 +136,7 @@ describe('against a baseline', () => {
     const { baseline, results } = narrow(baselineOf(sweep()), sweep({}, 2), { scenario: ['s1,s5'] })
     expect(compareWithBaseline(baseline, stored(results), GATE).gaps).toMatchObject([{ scenario: 's5' }])
     expect(() => narrow(baseline, [], { tool: ['alpah'] })).toThrow('Did you mean "alpha"?')
-    expect(() => narrow(baseline, [], { model: ['other'] })).toThrow('--model does not apply')
+    expect(() => narrow(baseline, [], { source: ['scripted'] })).toThrow('--source does not apply')
   })
 })
 

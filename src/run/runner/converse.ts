@@ -28,7 +28,7 @@ export async function converse(
   remains: Remains & Pick<Reach, 'onEgress'>,
 ): Promise<Output> {
   const { scenario } = workspace
-  const { contextWindow, memoryMb } = workspace.facilities.settings
+  const { memoryMb } = workspace.facilities.settings
   const { sandbox } = remains
   const { model, traceDir } = job
   const env: Record<string, string> = {
@@ -37,7 +37,7 @@ export async function converse(
     LAB_BASE_URL: `${sandbox.origin(model.service)}/v1`,
     LAB_MODEL: model.name,
     LAB_MAX_TURNS: String(model.maxTurns),
-    ...(contextWindow && { LAB_CONTEXT_WINDOW: String(contextWindow) }),
+    ...(model.contextWindow && { LAB_CONTEXT_WINDOW: String(model.contextWindow) }),
     LAB_API_KEY: model.token,
     OPENCODE_API_KEY: model.token,
   }

@@ -30,7 +30,7 @@ export interface AgentJob {
   /** The attempt's folder. */
   dir: string
   traceDir: string
-  model: { service: Service; name: string; token: string; maxTurns: number; scripted: boolean }
+  model: { service: Service; name: string; token: string; maxTurns: number; contextWindow?: number; scripted: boolean }
   services: Service[]
   stageEnv(origin: (service: Service) => string): Record<string, string>
   report(findings: Findings): void

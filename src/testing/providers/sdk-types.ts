@@ -9,9 +9,11 @@ import type * as Google from '@google/genai'
 import type OpenAI from 'openai'
 /** On the wire, the SDK's enums are strings. */
 type Wire<T> = T extends string ? \`\${T}\` : T extends object ? { [K in keyof T]: Wire<T[K]> } : T
+/** The SDK no longer lists it, since the newest models refuse it. Earlier ones and other servers take it. */
+type Temperature = { temperature?: number }
 type chat = OpenAI.ChatCompletionCreateParams
 type responses = OpenAI.Responses.ResponseCreateParams
-type messages = Anthropic.MessageCreateParams
+type messages = Anthropic.MessageCreateParams & Temperature
 type gemini = Wire<{
   contents: Google.Content[]
   systemInstruction?: Google.Content

@@ -1,13 +1,15 @@
 import { createHash, randomBytes } from 'node:crypto'
 import { existsSync } from 'node:fs'
-import { mkdir } from 'node:fs/promises'
+import { mkdir, readdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { startProxy } from '../../../proxy/proxy.ts'
 import { analyseTrace } from '../../../results/analyse.ts'
 import { resolvePricing } from '../../../results/prices.ts'
+import type { Spend } from '../../../results/schema.ts'
 import { sumSpend } from '../../../results/spend.ts'
 import { modelOptions } from '../../../run/model.ts'
 import type { GradingContext } from '../../../scenario/scenario.ts'
+import type { Settings } from '../../../settings/settings.ts'
 import { readTrace } from '../../../trace/read.ts'
 import { LabError, messageOf } from '../../../util/errors.ts'
 import { plainLine } from '../../../util/plain-text.ts'
@@ -51,19 +53,29 @@ export async function askJudge(
   }
 
   const { reply, judgement, asked = model } = last
-  const pricing = await resolvePricing({
-    ...(asked === settings.model && { price: settings.price, priceAs: settings.priceAs }),
-    model: asked,
-    source: settings.source.kind === 'upstream' ? settings.source : undefined,
-  })
-  const analyses = await Promise.all(tries.map((dir) => analyseTrace({ traceDir: dir, names: NO_TOOLS, pricing })))
-  const { tokens, cost } = sumSpend(analyses.map(({ metrics }) => metrics))
+  const { tokens, cost } = await spentOnJudges(join(traceDir, 'judge'), settings)
   const problem = failure
     ? `The judge (${asked}) gave no reply. ${failure}`
     : `The judge (${asked}) gave no score from 0 to 100. Ask it for {"score": N, "reason": "..."}. It said: ${plainLine(reply ?? '', 300)}`
   context.report({ judge: { model: asked, score: null, reason: problem, tokens, cost, ...judgement } })
   if (!judgement) throw new LabError('JUDGE_FAILED', problem)
   return judgement
+}
+
+/** Over every question that was ever asked of this attempt, so that a regrade adds to the spend. */
+async function spentOnJudges(dir: string, { model, price, priceAs, source }: Settings): Promise<Spend> {
+  const spends = (await readdir(dir)).map(async (name) => {
+    const traceDir = join(dir, name)
+    const { asked = model } = await readTry(traceDir)
+    const own = asked === model && { price, priceAs }
+    const pricing = await resolvePricing({
+      ...own,
+      model: asked,
+      source: source.kind === 'upstream' ? source : undefined,
+    })
+    return (await analyseTrace({ traceDir, names: NO_TOOLS, pricing })).metrics
+  })
+  return sumSpend(await Promise.all(spends))
 }
 
 async function readTry(dir: string | undefined): Promise<{ asked?: string; reply?: string; judgement?: Judgement }> {

@@ -1,0 +1,60 @@
+import { estimate, type Forecast } from '../results/estimate.ts'
+import { readResults } from '../results/store.ts'
+import { codeOf } from '../util/errors.ts'
+import { type Case, describeCase, planCase } from './case-info.ts'
+import type { Sweep } from './sweep.ts'
+
+/** What a sweep that builds nothing would do with these cases. It calls no model and stores no result. */
+export async function forecast(sweep: Sweep, cases: readonly Case[]): Promise<Forecast> {
+  const { data, suite, concurrency, budget } = sweep.settings
+  await sweep.check(cases)
+  const listed: Forecast['cases'] = []
+  const running: Case[] = []
+  for (const each of cases) {
+    const fate = await fateOf(sweep, each)
+    listed.push({ ...planCase(each, sweep.settingsOf(each), sweep.id), ...fate })
+    if (fate.fate === 'runs') running.push(each)
+  }
+  const { results } = await readResults(data, { suite })
+  const toRun = listed.filter(({ fate }) => fate === 'runs')
+  return {
+    cases: listed,
+    builds: await buildsFor(sweep, running),
+    usd: estimate(toRun, results, ({ cost, tokens_quality }) => (tokens_quality === 'partial' ? null : cost.usd)),
+    ms: estimate(toRun, results, ({ duration_ms }) => duration_ms),
+    concurrency,
+    budget,
+  }
+}
+
+async function fateOf(sweep: Sweep, each: Case): Promise<Pick<Forecast['cases'][number], 'fate' | 'reason'>> {
+  const finished = await sweep.finished()
+  if (finished) {
+    const circumstances = {
+      settings: sweep.settingsOf(each),
+      sweep: sweep.id,
+      runtime: await sweep.runner(each).runtime(),
+    }
+    if (finished(await describeCase(each, circumstances))) return { fate: 'kept' }
+  }
+  const problem = each.scenario.problem ?? each.tool.problem
+  if (problem) return { fate: 'errors', reason: problem }
+  const reason = await sweep.obstacle(each)
+  return reason ? { fate: 'skipped', reason } : { fate: 'runs' }
+}
+
+async function buildsFor(sweep: Sweep, cases: readonly Case[]): Promise<string[]> {
+  const isMissing = (prepared: Promise<unknown>): Promise<boolean> =>
+    prepared.then(
+      () => false,
+      (error: unknown) => codeOf(error) === 'NOT_BUILT',
+    )
+  const builds = new Set<string>()
+  for (const { tool, scenario } of cases.filter(({ tool }) => !tool.driver)) {
+    const workspace = sweep.workspace(scenario)
+    if (await isMissing(workspace.facilities.prepareTool())) builds.add('the base image')
+    if (await isMissing(workspace.facilities.prepareTool(tool))) builds.add(`the tool ${tool.name}`)
+    if (scenario.environment && (await isMissing(workspace.task()))) builds.add(`the environment of ${scenario.id}`)
+  }
+  return [...builds]
+}
