@@ -1,4 +1,3 @@
-import { type ChildProcess, fork } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
@@ -6,12 +5,8 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Figure, median } from './figure.ts'
 import { bodyOf, call, type Timing } from './proxy/client.ts'
+import { type Server, start } from './proxy/start.ts'
 import type { Order } from './proxy/upstream.ts'
-
-interface Server extends AsyncDisposable {
-  origin: string
-  child: ChildProcess
-}
 
 type Servers = Record<'upstream' | 'proxy', Server>
 
@@ -45,16 +40,6 @@ export async function run(): Promise<Figure[]> {
   } finally {
     await rm(traceDir, { recursive: true, force: true })
   }
-}
-
-async function start(name: string, ...args: string[]): Promise<Server> {
-  const execArgv = [...process.execArgv, '--expose-gc']
-  const child = fork(new URL(`./proxy/${name}.ts`, import.meta.url), args, { execArgv })
-  const [origin] = await once(child, 'message')
-  const stop = async (): Promise<void> => {
-    if (child.kill()) await once(child, 'exit')
-  }
-  return { origin, child, [Symbol.asyncDispose]: stop }
 }
 
 type Measured = Pick<Figure, 'ratio' | 'detail'>

@@ -14,6 +14,8 @@ import type { ProxyState } from './state.ts'
 
 /** What a call in flight may produce: with no cap, and with a cap so large that it would wreck the limits' sums. */
 const OUTPUT_TOKENS = { assumed: 4096, most: 2 ** 20 }
+/** A request is recorded while the model works or, if the whole reply comes sooner than this, after it. */
+const RECORD_AFTER_MS = 10
 const ESTIMATOR = new URL('../trace/estimate-tokens.ts', import.meta.url)
 
 /** Answers one request. Never rejects. */
@@ -66,10 +68,10 @@ async function complete(state: ProxyState, exchange: Exchange, prepared: Prepare
     refuseIfHalted(state)
     exchange.signal.throwIfAborted()
   }
-  // The request is recorded while the model works: undici takes one turn of the event loop to send it.
   const record = once(() => recordRequest(state, exchange, prepared))
-  setImmediate(() => setImmediate(record))
+  const timer = setTimeout(record, RECORD_AFTER_MS)
   await new ModelCall(state, exchange, prepared).run(settle)
+  clearTimeout(timer)
   record()
 }
 
