@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { packageRoot } from '../../src/util/package-root.ts'
 import { loopAgent, verdicts } from '../testing/stand-ins.ts'
-import { nodeBinOf, userFolder } from './testing/folder.ts'
+import { nodeBinOf, userFolder, withNpm } from './testing/folder.ts'
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'lab-package-')))
 const source = userFolder(join(scratch, 'source'))
@@ -80,16 +80,17 @@ describe('the tarball', () => {
 
 describe.concurrent.each([
   { node: 20, vitest: '4.1' },
-  { node: 24, vitest: '5' },
-])('on Node $node with Vitest $vitest', ({ node, vitest }) => {
+  { node: 24, vitest: '5', npm: 12 },
+])('on Node $node with Vitest $vitest', ({ node, vitest, npm }) => {
   let nodeBin: string
   beforeAll(async () => {
     nodeBin = await nodeBinOf(node)
+    if (npm) nodeBin = await withNpm(nodeBin, npm)
   })
 
-  async function installed(name, spec) {
+  async function installed(name, ...spec) {
     const project = userFolder(join(scratch, `${name} é ${node}`), nodeBin)
-    await project.run('npm', ...INSTALL, '--prefix=.', `vitest@${vitest}`, spec)
+    await project.run('npm', ...INSTALL, '--prefix=.', `vitest@${vitest}`, ...spec)
     expect(await project.run('vitest', '--version')).toMatch(new RegExp(`^vitest/${vitest}\\..* node-v${node}\\.`))
     expect(await project.run('agent-lab', 'init')).toContain('Created scenarios/sort-names/scenario.ts')
     return project
@@ -183,9 +184,18 @@ describe.concurrent.each([
 
   describe('from a git URL', { concurrent: false }, () => {
     it('builds itself, and runs the new project', async () => {
-      const project = await installed('cloned', `git+${pathToFileURL(source.dir)}`)
+      const project = await installed('cloned', '--allow-git=root', `git+${pathToFileURL(source.dir)}`)
       expect(await project.run('agent-lab', 'run')).toContain('1 passed, 0 failed')
       expect(project.read('package.json')).toContain('git+file:')
     })
+  })
+
+  it.runIf(npm)(`runs the README's command in a clone on npm ${npm}, with an agent that needs its install script`, async () => {
+    const clone = userFolder(join(scratch, 'clone'), nodeBin)
+    await clone.run('git', 'clone', '--quiet', source.dir, '.')
+    expect(await clone.run('npm', '--version')).toMatch(`${npm}.`)
+    await clone.run('npm', 'ci', '--prefer-offline')
+    clone.write({ '.env': `LAB_TOOLS=claude-code\nLAB_CACHE=${join(scratch, 'cache')}\n` })
+    expect(await clone.run('npx', 'vitest', 'run', '--project', 'lab', '-t', 'bugfix')).toContain('1 passed, 0 failed')
   })
 })

@@ -51,3 +51,11 @@ export async function nodeBinOf(major) {
   }
   return join(prefix, 'bin')
 }
+
+/** Bin folders that give that Node, and in place of its own npm one of this major. */
+export async function withNpm(nodeBin, major) {
+  const folder = userFolder(join(packageRoot, 'node_modules/.cache', `npm-${major}`), nodeBin)
+  const bin = join(folder.dir, 'node_modules/.bin')
+  if (!existsSync(join(bin, 'npm'))) await folder.run('npm', 'install', '--prefix=.', `npm@${major}`)
+  return [bin, nodeBin].join(delimiter)
+}
