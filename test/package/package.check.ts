@@ -190,12 +190,17 @@ describe.concurrent.each([
     })
   })
 
-  it.runIf(npm)(`runs the README's command in a clone on npm ${npm}, with an agent that needs its install script`, async () => {
-    const clone = userFolder(join(scratch, 'clone'), nodeBin)
-    await clone.run('git', 'clone', '--quiet', source.dir, '.')
-    expect(await clone.run('npm', '--version')).toMatch(`${npm}.`)
-    await clone.run('npm', 'ci', '--prefer-offline')
-    clone.write({ '.env': `LAB_TOOLS=claude-code\nLAB_CACHE=${join(scratch, 'cache')}\n` })
-    expect(await clone.run('npx', 'vitest', 'run', '--project', 'lab', '-t', 'bugfix')).toContain('1 passed, 0 failed')
-  })
+  it.runIf(npm)(
+    `runs the README's command in a clone on npm ${npm}, with an agent that needs its install script`,
+    async () => {
+      const clone = userFolder(join(scratch, 'clone'), nodeBin)
+      await clone.run('git', 'clone', '--quiet', source.dir, '.')
+      expect(await clone.run('npm', '--version')).toMatch(`${npm}.`)
+      await clone.run('npm', 'ci', '--prefer-offline')
+      clone.write({ '.env': `LAB_TOOLS=claude-code\nLAB_CACHE=${join(scratch, 'cache')}\n` })
+      expect(await clone.run('npx', 'vitest', 'run', '--project', 'lab', '-t', 'bugfix')).toContain(
+        '1 passed, 0 failed',
+      )
+    },
+  )
 })
