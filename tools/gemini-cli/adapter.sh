@@ -21,5 +21,12 @@ console.log(JSON.stringify({
 JS
 
 export GOOGLE_GEMINI_BASE_URL="${LAB_BASE_URL%/v1}" GEMINI_API_KEY="$LAB_API_KEY" GEMINI_CLI_TRUST_WORKSPACE=true
+# It summarises only up to a prompt. Within one it masks old outputs: all but 50,000 tokens, once 30,000 more are there.
+# Only these flags change the two figures.
+if [ -n "${LAB_CONTEXT_WINDOW-}" ] && [ "$LAB_CONTEXT_WINDOW" -lt 160000 ]; then
+  export GEMINI_EXP=~/.gemini/flags.json
+  printf '{"flags": [{"flagId": 45758817, "intValue": "%d"}, {"flagId": 45758818, "intValue": "%d"}]}\n' \
+    $((LAB_CONTEXT_WINDOW * 5 / 16)) $((LAB_CONTEXT_WINDOW * 3 / 16)) | tee "$LAB_TRACE/flags.json" >"$GEMINI_EXP"
+fi
 if [ "${LAB_PROMPT_INDEX:-1}" -gt 1 ]; then set -- --resume latest; fi
 exec gemini --approval-mode yolo "$@" <"$LAB_SCENARIO/prompt.txt"
