@@ -10,12 +10,9 @@ import { parse } from 'yaml'
 const STAND_IN = `#!/usr/bin/env node
 const { readFileSync } = require('node:fs')
 const args = process.argv.slice(2)
-console.log(JSON.stringify({ args, config: readFileSync(args[1], 'utf8'), stdin: readFileSync(0, 'utf8') }))`
+console.log(JSON.stringify({ args, config: readFileSync(args[1], 'utf8') }))`
 
-it.each([
-  [0, ''],
-  [3, 'y\ny\ny\n'],
-])('hands a stand-in for tomo its config, the prompt and %i approvals', (approvals, stdin) => {
+it('hands a stand-in for tomo its config and the prompt, and turns its questions off', () => {
   const root = mkdtempSync(join(tmpdir(), 'tomo é '))
   onTestFinished(() => rmSync(root, { recursive: true }))
   const [HOME, LAB_WORK, LAB_TRACE] = ['home', 'work', 'trace'].map((name) => join(root, name))
@@ -23,9 +20,8 @@ it.each([
   const prompt = `--help "me" with $HOME,\nit's \`late\``
   writeFileSync(join(root, 'tomo'), STAND_IN, { mode: 0o755 })
   writeFileSync(join(root, 'prompt.txt'), prompt)
-  writeFileSync(join(root, 'approvals'), `${approvals}\n`)
   const env = {
-    ...{ HOME, LAB_WORK, LAB_TRACE, LAB_SCENARIO: root, LAB_MAX_TURNS: '7', LAB_API_KEY: 'dummy-token' },
+    ...{ HOME, LAB_WORK, LAB_TRACE, LAB_SCENARIO: root, LAB_API_KEY: 'dummy-token' },
     PATH: [root, dirname(process.execPath), '/usr/bin', '/bin'].join(delimiter),
     LAB_BASE_URL: 'http://127.0.0.1:1/v1',
     LAB_MODEL: 'org/"m": free',
@@ -34,12 +30,11 @@ it.each([
   const adapter = fileURLToPath(new URL('tomo/adapter.sh', import.meta.url))
   const seen = JSON.parse(execFileSync('bash', [adapter], { cwd: LAB_WORK, env, encoding: 'utf8' }))
 
-  expect(seen).toMatchObject({ args: ['--config', expect.any(String), '-p', prompt], stdin })
+  expect(seen).toMatchObject({ args: ['--config', expect.any(String), '--yolo', '-p', prompt] })
   expect(parse(seen.config)).toMatchObject({
     default_model: 'lab/org/"m": free',
     workspace: LAB_WORK,
     providers: { lab: { type: 'openai', api_key: 'dummy-token', base_url: env.LAB_BASE_URL } },
-    agent: { max_turns: 7 },
   })
   expect(readFileSync(join(LAB_TRACE, 'config.yaml'), 'utf8')).not.toContain('dummy-token')
   expect(readdirSync(LAB_WORK)).toEqual([])

@@ -35,7 +35,7 @@ export async function discoverTools(settings: Settings, formats: readonly ToolFo
   let all = await Promise.all(unique.map((folder) => loadTool(folder, findParent)))
   for (const format of formats) all = await format(all, settings)
   if (settings.candidate) return { all, defaults: all.filter(({ name }) => name === 'candidate') }
-  const agents = all.filter(({ manifest }) => !manifest.control)
+  const agents = all.filter(({ manifest }) => !manifest.control && !manifest.optional)
   const ownAgents = agents.filter((tool) => own.some(({ name }) => name === tool.name))
   return { all, defaults: ownAgents.length > 0 ? ownAgents : agents }
 }

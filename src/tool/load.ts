@@ -1,9 +1,13 @@
+import { join } from 'node:path'
 import { LabError, messageOf } from '../util/errors.ts'
 import { type Entry, indexFolder } from '../util/folder.ts'
+import { packageRoot } from '../util/package-root.ts'
 import { readText } from '../util/text.ts'
 import { validate } from '../util/validate.ts'
 import { type Manifest, manifestSchema } from './manifest.ts'
 import type { Tool } from './tool.ts'
+
+const CONFIG_WRITER = 'write-config.cjs'
 
 /** Finds the tool that a variant extends, leaving out the folders already on the way there. */
 export type FindParent = (name: string, seen: readonly string[], file: string) => Entry
@@ -47,8 +51,14 @@ async function readTool({ name, path }: Entry, findParent: FindParent, seen: rea
         : manifest,
     dirs: [...(parent?.dirs ?? []), path],
     dockerfile: dockerfile ?? parent?.dockerfile,
-    files: adapter ? { 'adapter.sh': await readText(adapter.path) } : parent?.files,
+    files: adapter ? await adapterFiles(adapter.path) : parent?.files,
   }
+}
+
+async function adapterFiles(path: string): Promise<Record<string, string>> {
+  const adapter = await readText(path)
+  if (!adapter.includes(CONFIG_WRITER)) return { 'adapter.sh': adapter }
+  return { 'adapter.sh': adapter, [CONFIG_WRITER]: await readText(join(packageRoot, 'tools', 'base', CONFIG_WRITER)) }
 }
 
 async function readManifest(file: string): Promise<unknown> {
@@ -63,5 +73,5 @@ async function readManifest(file: string): Promise<unknown> {
 function inherit(parent: Manifest, own: Manifest, written: string[]): Manifest {
   const stated = Object.fromEntries(Object.entries(own).filter(([key]) => written.includes(key)))
   const released = own.version || own.package ? undefined : parent.released
-  return { ...parent, released, ...stated, env: { ...parent.env, ...own.env } }
+  return { ...parent, released, optional: undefined, ...stated, env: { ...parent.env, ...own.env } }
 }

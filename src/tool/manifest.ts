@@ -24,9 +24,18 @@ export const manifestSchema = z.strictObject({
   shellTools: names.describe('The names under which the agent offers the model a shell.'),
   planTools: names,
   subagentTools: names,
+  textShell: z
+    .strictObject({
+      fence: z.string().regex(/^\S+$/).describe('The language that marks a block as a command, such as "bash".'),
+      output: z.boolean().default(true).describe("The agent sends the model the command's output."),
+    })
+    .optional()
+    .describe('For an agent without tool calls: it runs the fenced block in a reply. Each of its calls is a turn.'),
+  finishCommand: z.string().min(1).optional().describe('For an agent that goes on until the model runs this command.'),
   continues: z.boolean().default(false).describe('The adapter continues the conversation when LAB_PROMPT_INDEX > 1.'),
   mcp: z.boolean().default(false).describe('The adapter attaches the servers in LAB_MCP_SERVERS.'),
   skills: z.string().min(1).optional().describe('The folder below HOME in which the agent finds skills.'),
+  optional: z.boolean().optional().describe('An agent that runs only when named. Variants do not inherit this.'),
   control: z.boolean().default(false).describe('Not an agent: it runs only when named.'),
   solution: z.boolean().default(false).describe("A control that is handed the scenario's solution."),
   unverified: z.string().optional().describe('Why this adapter has never been run against the real program.'),

@@ -51,5 +51,6 @@ export function installableOf({ name, dockerfile, manifest }: Tool): Installable
 }
 
 export function toolNamesOf({ manifest }: Tool): AgentToolNames {
-  return { shell: manifest.shellTools, plan: manifest.planTools, subagent: manifest.subagentTools }
+  const { shellTools, planTools, subagentTools, textShell, finishCommand } = manifest
+  return { shell: textShell ? [] : shellTools, plan: planTools, subagent: subagentTools, textShell, finishCommand }
 }

@@ -6,13 +6,16 @@ import { packageRoot } from '../../src/util/package-root.ts'
 const folder = join(packageRoot, 'tools')
 
 /** The shipped agents that have run for real, each its manifest with its `name`. */
-export const AGENTS = readdirSync(folder, { withFileTypes: true })
+export const ALL_AGENTS = readdirSync(folder, { withFileTypes: true })
   .filter((entry) => entry.isDirectory() && entry.name !== 'base')
   .map(({ name }) => ({
     name,
     ...manifestSchema.parse(JSON.parse(readFileSync(join(folder, name, 'tool.json'), 'utf8'))),
   }))
   .filter(({ control, unverified }) => !control && !unverified)
+
+/** Those that run when none is named. */
+export const AGENTS = ALL_AGENTS.filter(({ optional }) => !optional)
 
 export const IN_CONTAINERS = { LAB_RUNTIME: '', LAB_ATTEMPTS: '1', LAB_CONCURRENCY: '2' }
 

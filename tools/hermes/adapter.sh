@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 set -euo pipefail
 
-mkdir -p ~/.hermes
-node - <<'JS' | tee "$LAB_TRACE/config.yaml" >~/.hermes/config.yaml
+node - <<'JS'
+const writeConfig = require(`${process.env.LAB_TOOL}/write-config.cjs`)
 const { LAB_BASE_URL, LAB_MODEL, LAB_CONTEXT_WINDOW, LAB_MCP_SERVERS } = process.env
 const servers = Object.entries(JSON.parse(LAB_MCP_SERVERS || '{}'))
 const context_length = Number(LAB_CONTEXT_WINDOW) || undefined
-console.log(JSON.stringify({
+writeConfig('.hermes/config.yaml', {
   model: { provider: 'custom', base_url: LAB_BASE_URL, default: LAB_MODEL, api_key: '${LAB_API_KEY}', context_length },
   // Each of these three downloads something at run time.
   security: { tirith_enabled: false, allow_lazy_installs: false },
@@ -17,7 +17,7 @@ console.log(JSON.stringify({
   mcp_servers: Object.fromEntries(servers.map(([name, url]) => [name, { url }])),
   // By default it waits 1.5 s for the servers, then goes on without their tools.
   mcp_discovery_timeout: 60,
-}, null, 2))
+})
 JS
 
 if [ "${LAB_PROMPT_INDEX:-1}" -gt 1 ]; then set -- --continue; fi

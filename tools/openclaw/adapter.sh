@@ -1,20 +1,20 @@
 #!/usr/bin/env bash
 set -euo pipefail
 
-mkdir -p ~/.openclaw
-node - <<'JS' | tee "$LAB_TRACE/openclaw.json" >~/.openclaw/openclaw.json
+node - <<'JS'
+const writeConfig = require(`${process.env.LAB_TOOL}/write-config.cjs`)
 const { LAB_BASE_URL, LAB_MODEL, LAB_CONTEXT_WINDOW, LAB_MCP_SERVERS, LAB_WORK } = process.env
 const servers = Object.entries(JSON.parse(LAB_MCP_SERVERS || '{}'))
 const models = [{ id: LAB_MODEL, name: LAB_MODEL, contextWindow: Number(LAB_CONTEXT_WINDOW) || 131072, input: ['text'] }]
 // By default it looks at the window only between prompts.
 const compaction = LAB_CONTEXT_WINDOW && { midTurnPrecheck: { enabled: true } }
-console.log(JSON.stringify({
+writeConfig('.openclaw/openclaw.json', {
   models: { providers: { lab: { api: 'openai-completions', baseUrl: LAB_BASE_URL, apiKey: '${LAB_API_KEY}', models } } },
   // Bootstrapping would write its persona files and a git repository into the work tree.
   agents: { defaults: { model: { primary: `lab/${LAB_MODEL}` }, workspace: LAB_WORK, skipBootstrap: true, compaction } },
   update: { checkOnStart: false },
   mcp: { servers: Object.fromEntries(servers.map(([name, url]) => [name, { url, transport: 'streamable-http' }])) },
-}, null, 2))
+})
 JS
 
 # With this variable set, it tries to download a plugin for that provider.

@@ -1,21 +1,21 @@
 #!/usr/bin/env bash
 set -euo pipefail
 
-mkdir -p ~/.config/opencode
-node - <<'JS' | tee "$LAB_TRACE/opencode.json" >~/.config/opencode/opencode.json
+node - <<'JS'
+const writeConfig = require(`${process.env.LAB_TOOL}/write-config.cjs`)
 const { LAB_BASE_URL, LAB_MODEL, LAB_CONTEXT_WINDOW, LAB_MCP_SERVERS } = process.env
 const servers = Object.entries(JSON.parse(LAB_MCP_SERVERS || '{}'))
 const options = { baseURL: LAB_BASE_URL, apiKey: '{env:LAB_API_KEY}' }
 // It compacts when less than a whole reply still fits. 32,000 tokens is its own limit for one.
 const context = Number(LAB_CONTEXT_WINDOW)
 const limit = context ? { context, output: Math.min(32000, Math.floor(context / 4)) } : undefined
-console.log(JSON.stringify({
+writeConfig('.config/opencode/opencode.json', {
   model: `lab/${LAB_MODEL}`,
   // OPENCODE_API_KEY would otherwise switch on the makers' own provider.
   enabled_providers: ['lab'],
   provider: { lab: { npm: '@ai-sdk/openai-compatible', options, models: { [LAB_MODEL]: { limit } } } },
   mcp: Object.fromEntries(servers.map(([name, url]) => [name, { type: 'remote', url, oauth: false }])),
-}, null, 2))
+})
 JS
 
 # Its search tools would download ripgrep where the image has none.

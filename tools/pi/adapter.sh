@@ -1,10 +1,9 @@
 #!/usr/bin/env bash
 set -euo pipefail
 
-mkdir -p ~/.pi/agent
 node - <<'JS'
-const { writeFileSync } = require('node:fs')
-const { HOME, LAB_TRACE, LAB_BASE_URL, LAB_MODEL, LAB_CONTEXT_WINDOW, LAB_MCP_SERVERS } = process.env
+const writeConfig = require(`${process.env.LAB_TOOL}/write-config.cjs`)
+const { LAB_BASE_URL, LAB_MODEL, LAB_CONTEXT_WINDOW, LAB_MCP_SERVERS } = process.env
 const servers = Object.entries(JSON.parse(LAB_MCP_SERVERS || '{}'))
 const contextWindow = Number(LAB_CONTEXT_WINDOW) || undefined
 // In a small window, what it reserves and keeps by default would leave nothing to compact.
@@ -19,8 +18,7 @@ const files = {
   // Without `direct`, the model reaches MCP tools only by writing scripts.
   'mcp.json': { mcpServers: Object.fromEntries(servers.map(([name, url]) => [name, { url, exposure: 'direct' }])) },
 }
-for (const [name, config] of Object.entries(files))
-  for (const dir of [`${HOME}/.pi/agent`, LAB_TRACE]) writeFileSync(`${dir}/${name}`, JSON.stringify(config, null, 2))
+for (const [name, config] of Object.entries(files)) writeConfig(`.pi/agent/${name}`, config)
 JS
 
 if [ "${LAB_PROMPT_INDEX:-1}" -gt 1 ]; then set -- --continue; fi

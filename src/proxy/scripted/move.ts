@@ -5,6 +5,12 @@ export interface Call {
   arguments: Record<string, unknown>
 }
 
+/** One reply of the model. */
+export interface Said {
+  text?: string
+  calls: Call[]
+}
+
 /** What the agent's latest request holds: the tools on offer, and the results of the last calls, in their order. */
 export interface View {
   tools: ChatTool[]

@@ -4,7 +4,7 @@ import { findMcpTool } from './mcp-tool.ts'
 import type { Moves } from './move.ts'
 import { type Planner, plannerFor } from './plan.ts'
 import type { AgentToolNames, ScriptedPrompt } from './script.ts'
-import { runStep, takesCommand } from './shell.ts'
+import { isShell, runStep, shellAmong } from './shell.ts'
 import { Toolbox } from './toolbox.ts'
 
 export interface Part {
@@ -35,10 +35,7 @@ export function* play(part: Part, offered: ChatTool[]): Moves<string> {
     const stopped = `The scripted model stopped at "${step.title}"`
     if (planner) yield* planner(index)
     if ('command' in step) {
-      const shells = (yield* toolbox.find((name) => toolKind(name, names) === 'shell', names.shell)).filter(
-        takesCommand,
-      )
-      const shell = shells.find((tool) => names.shell.includes(tool.name)) ?? shells[0]
+      const shell = shellAmong(yield* toolbox.find(isShell(names), names.shell), names)
       if (!shell)
         return `${stopped}: the agent offers no shell tool. If it has one, name it under shellTools in tool.json.`
       const output = yield* runStep(toolbox, shell, { ...step, number: part.stepsBefore + index + 1 })

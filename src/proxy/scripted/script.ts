@@ -23,4 +23,14 @@ export interface AgentToolNames {
   shell: readonly string[]
   plan: readonly string[]
   subagent: readonly string[]
+  textShell?: TextShell
+  /** The agent goes on until its shell has run this. */
+  finishCommand?: string
+}
+
+/** How an agent without tool calls runs a command: from a fenced block in a reply. */
+export interface TextShell {
+  fence: string
+  /** The command's output comes back in the next request. */
+  output: boolean
 }

@@ -1,7 +1,9 @@
+import { toolKind } from '../../trace/tool-kinds.ts'
 import { objectFor } from './instance.ts'
 import { fieldsOf, type Schema } from './json-schema.ts'
 import type { Call, Moves } from './move.ts'
 import { textsIn } from './results.ts'
+import type { AgentToolNames } from './script.ts'
 import type { Handle, Toolbox } from './toolbox.ts'
 
 const PATIENCE_SECONDS = 300
@@ -16,8 +18,18 @@ function commandField(schema: Schema): [string, Schema] | undefined {
   )
 }
 
-export function takesCommand(tool: Handle): boolean {
-  return commandField(tool.schema) !== undefined
+export function isShell(names: AgentToolNames): (name: string) => boolean {
+  return (name) => toolKind(name, names) === 'shell'
+}
+
+/** Of the shells that take a command, one that the manifest names comes first. */
+export function shellAmong(shells: Handle[], names: AgentToolNames): Handle | undefined {
+  const usable = shells.filter((tool) => commandField(tool.schema))
+  return usable.find((tool) => names.shell.includes(tool.name)) ?? usable[0]
+}
+
+export function quoted(script: string): string {
+  return `'${script.replaceAll("'", String.raw`'\''`)}'`
 }
 
 /** Long values for the fields that say how soon the tool gives up on a command. */
@@ -33,7 +45,7 @@ function patience(schema: Schema): Record<string, number> {
   )
 }
 
-function callFor(shell: Handle, title: string, command: string): Call {
+export function callFor(shell: Handle, title: string, command: string): Call {
   const [name = 'command', field] = commandField(shell.schema) ?? []
   const asList = name.endsWith('s') ? [command] : ['bash', '-c', command]
   const given = { [name]: field?.type === 'array' ? asList : command, ...patience(shell.schema) }
@@ -51,8 +63,7 @@ export function* runStep(
 ): Moves<string | undefined> {
   const label = `step ${step.number}`
   const log = `"\${TMPDIR:-/tmp}/lab-step-${step.number}"`
-  const script = `'${step.command.replaceAll("'", String.raw`'\''`)}'`
-  const run = `{ echo "[${label}]"; bash -c ${script} </dev/null; echo "[${label} exited $?]"; } >${log} 2>&1; cat ${log}`
+  const run = `{ echo "[${label}]"; bash -c ${quoted(step.command)} </dev/null; echo "[${label} exited $?]"; } >${log} 2>&1; cat ${log}`
   const ended = `tail -n 1 ${log} | grep -q '${label} exited'`
   const wait = `if [ -e ${log} ]; then until ${ended}; do sleep 1; done; tail -c ${WAIT_OUTPUT_BYTES} ${log}; else echo "[${label} never" "started]"; fi`
 
