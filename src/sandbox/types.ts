@@ -1,5 +1,6 @@
 import type { Duplex } from 'node:stream'
 import type { Resources, SidecarSpec, TaskEnvironment, TaskSpec } from './task-spec.ts'
+import type { ToolSource } from './tool-source.ts'
 
 export type * from './task-spec.ts'
 
@@ -22,6 +23,8 @@ export interface Installable {
   /** Its folder is the build context. The package's version is passed as the build argument `VERSION`. */
   dockerfile?: string
   package?: ToolPackage
+  /** In place of both. */
+  source?(): Promise<ToolSource>
 }
 
 export interface RuntimeOptions {

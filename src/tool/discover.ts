@@ -5,6 +5,7 @@ import { type Entry, listFolder } from '../util/folder.ts'
 import { packageRoot } from '../util/package-root.ts'
 import { suggest } from '../util/suggest.ts'
 import { type FindParent, loadTool } from './load.ts'
+import { withSource } from './source/locate.ts'
 import type { Tool } from './tool.ts'
 
 export interface Catalog {
@@ -32,7 +33,7 @@ export async function discoverTools(settings: Settings, formats: readonly ToolFo
   }
 
   const unique = folders.filter((folder) => folders.find(({ name }) => name === folder.name) === folder)
-  let all = await Promise.all(unique.map((folder) => loadTool(folder, findParent)))
+  let all = await Promise.all(unique.map(async (folder) => withSource(await loadTool(folder, findParent), settings)))
   for (const format of formats) all = await format(all, settings)
   if (settings.candidate) return { all, defaults: all.filter(({ name }) => name === 'candidate') }
   const agents = all.filter(({ manifest }) => !manifest.control && !manifest.optional)

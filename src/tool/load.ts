@@ -5,6 +5,7 @@ import { packageRoot } from '../util/package-root.ts'
 import { readText } from '../util/text.ts'
 import { validate } from '../util/validate.ts'
 import { type Manifest, manifestSchema } from './manifest.ts'
+import { sourceDirOf } from './source/locate.ts'
 import type { Tool } from './tool.ts'
 
 const CONFIG_WRITER = 'write-config.cjs'
@@ -43,6 +44,8 @@ async function readTool({ name, path }: Entry, findParent: FindParent, seen: rea
     throw new LabError('BAD_TOOL', `${path} has no adapter.sh. Add one, or a tool.json that "extends" another tool.`)
   }
   const dockerfile = find('Dockerfile')?.path
+  if (dockerfile && !own.source) manifest.source = undefined
+  const sourceDir = own.source ? sourceDirOf(manifest, path, own.package ?? dockerfile) : parent?.sourceDir
   return {
     name,
     manifest:
@@ -50,7 +53,7 @@ async function readTool({ name, path }: Entry, findParent: FindParent, seen: rea
         ? { ...manifest, package: { ...manifest.package, version: own.version } }
         : manifest,
     dirs: [...(parent?.dirs ?? []), path],
-    dockerfile: dockerfile ?? parent?.dockerfile,
+    ...(manifest.source ? { sourceDir } : { dockerfile: dockerfile ?? parent?.dockerfile }),
     files: adapter ? await adapterFiles(adapter.path) : parent?.files,
   }
 }
@@ -72,6 +75,7 @@ async function readManifest(file: string): Promise<unknown> {
 
 function inherit(parent: Manifest, own: Manifest, written: string[]): Manifest {
   const stated = Object.fromEntries(Object.entries(own).filter(([key]) => written.includes(key)))
-  const released = own.version || own.package ? undefined : parent.released
-  return { ...parent, released, optional: undefined, ...stated, env: { ...parent.env, ...own.env } }
+  const released = own.version || own.package || own.source ? undefined : parent.released
+  const replaced = own.source ? { package: undefined } : own.package && { source: undefined }
+  return { ...parent, released, optional: undefined, ...replaced, ...stated, env: { ...parent.env, ...own.env } }
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { sourceSchema } from './source/schema.ts'
 
 const names = z.array(z.string().min(1)).default([])
 
@@ -19,6 +20,7 @@ export const manifestSchema = z.strictObject({
     .describe(
       'The pinned package. Both runtimes install it, unless a Dockerfile does, which gets its version as VERSION.',
     ),
+  source: sourceSchema.optional().describe('In place of a package: a folder of your own, and how to build it.'),
   released: z.iso.date().optional().describe('When the pinned version was published.'),
   wire: z.enum(['chat', 'responses', 'messages', 'gemini']).default('chat'),
   shellTools: names.describe('The names under which the agent offers the model a shell.'),

@@ -1,4 +1,5 @@
 import type { AgentToolNames } from '../proxy/scripted/script.ts'
+import type { ToolSource } from '../sandbox/tool-source.ts'
 import type { Installable, Service } from '../sandbox/types.ts'
 import type { Manifest } from './manifest.ts'
 
@@ -9,6 +10,12 @@ export interface Tool {
   /** The folders that make up `LAB_TOOL`, a variant's laid over its parent's. */
   dirs: string[]
   dockerfile?: string
+  /** The folder that the manifest's `source` names. */
+  sourceDir?: string
+  /** What an adapter's program is built from. */
+  source?(): Promise<ToolSource>
+  /** A digest of what its program is made from outside its folders. */
+  inputs?(): Promise<string>
   /** Laid over the folders. */
   files?: Record<string, string>
   /** Runs in the harness's process, in place of an adapter in a sandbox. */
@@ -46,8 +53,8 @@ export interface DriverContext {
 /** A throw before `signal` aborts is the harness's fault. `answer` stands in for the model's closing reply. */
 export type Driver = (context: DriverContext) => Promise<{ exitCode: number; answer?: string; stderr?: string }>
 
-export function installableOf({ name, dockerfile, manifest }: Tool): Installable {
-  return { name, dockerfile, package: manifest.package }
+export function installableOf({ name, dockerfile, manifest, source }: Tool): Installable {
+  return { name, dockerfile, package: manifest.package, source }
 }
 
 export function toolNamesOf({ manifest }: Tool): AgentToolNames {

@@ -6,7 +6,10 @@ const isTable = (value) => typeof value === 'object' && value !== null && !Array
 
 function merge(under, over) {
   if (!isTable(under) || !isTable(over)) return over ?? under
-  return { ...under, ...Object.fromEntries(Object.entries(over).map(([key, value]) => [key, merge(under[key], value)])) }
+  return {
+    ...under,
+    ...Object.fromEntries(Object.entries(over).map(([key, value]) => [key, merge(under[key], value)])),
+  }
 }
 
 function treatment(path) {

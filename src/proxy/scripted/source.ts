@@ -12,7 +12,10 @@ import { Toolbox } from './toolbox.ts'
 /** A model that plays a script through the agent's own tools. It keeps its place, so make one for each attempt. */
 export function scriptedSource(script: Script, names: AgentToolNames): ModelSource {
   const { textShell, finishCommand } = names
-  const conversation = new Conversation(textShell?.output === false ? inOneReply(script, textShell.fence) : script, names)
+  const conversation = new Conversation(
+    textShell?.output === false ? inOneReply(script, textShell.fence) : script,
+    names,
+  )
   let replies = 0
 
   function turn(request: ChatRequest): Said {
@@ -28,5 +31,8 @@ export function scriptedSource(script: Script, names: AgentToolNames): ModelSour
     return textShell ? asText(turn(withShellTool(request, textShell.fence)), textShell.fence) : turn(request)
   }
 
-  return { kind: 'scripted', complete: async (request, { kind }) => completionOf(say(request, kind), request, ++replies) }
+  return {
+    kind: 'scripted',
+    complete: async (request, { kind }) => completionOf(say(request, kind), request, ++replies),
+  }
 }

@@ -44,9 +44,10 @@ export async function containerRuntime(engine: Engine, platform: Platform, optio
       const version = pinned && (await askImage(engine, plan, [pinned.registry, pinned.name], ask, cacheDir))
       return ready(plan, Math.max(0, Math.ceil((plan.image.bytes - base.bytes) / 1024)), version || undefined)
     }
-    if (!pinned) return ready({ volumes: [kit] }, 0)
-    const { installKb, version, ...volume } = await ensurePackage(engine, pinned, options)
-    return ready({ volumes: [kit, volume], probe: (sandbox) => whyNoStart(sandbox, pinned) }, installKb, version)
+    const content = (await tool?.source?.()) ?? pinned
+    if (!content) return ready({ volumes: [kit] }, 0)
+    const { installKb, version, ...volume } = await ensurePackage(engine, content, options)
+    return ready({ volumes: [kit, volume], probe: (sandbox) => whyNoStart(sandbox, content) }, installKb, version)
   }
 
   const blameEngine = (what: string) => (error: unknown) => {
@@ -64,7 +65,7 @@ export async function containerRuntime(engine: Engine, platform: Platform, optio
   }
 }
 
-async function whyNoStart(sandbox: Sandbox, pinned: ToolPackage): Promise<string> {
+async function whyNoStart(sandbox: Sandbox, pinned: Pick<ToolPackage, 'name' | 'check'>): Promise<string> {
   const signal = AbortSignal.timeout(PROBE_MS)
   const { exitCode, stopped, stdout, stderr } = await sandbox.exec({ argv: startProbe(pinned), signal })
   // That may be the machine's load, so it must not be remembered as the image's fault.

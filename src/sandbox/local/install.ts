@@ -3,13 +3,13 @@ import { join } from 'node:path'
 import { digest } from '../../util/digest.ts'
 import { LabError } from '../../util/errors.ts'
 import { writeAtomically } from '../../util/write-atomically.ts'
-import { installedVersion } from '../installed-version.ts'
 import { withLock } from '../lock.ts'
 import { logTail } from '../log-tail.ts'
 import { requireBuilding } from '../require-building.ts'
 import { removeTree } from '../supervisor/remove-tree.ts'
-import type { Command, Sandbox, ToolPackage } from '../types.ts'
-import { checkCommand, installCommand, installerEnv } from './installers.ts'
+import type { Command, Sandbox } from '../types.ts'
+import { installerEnv } from './installer-env.ts'
+import { checkCommand, type Installer } from './installers.ts'
 import { type Host, startLocal } from './start.ts'
 
 const INSTALL_MINUTES = 30
@@ -31,16 +31,6 @@ export function installsDir(cacheDir: string): string {
   return join(cacheDir, 'installs')
 }
 
-/** The folder's name covers all that the installed files depend on. A venv cannot be moved, so its place is one. */
-export function installName({ registry, name, version }: ToolPackage, { cacheDir, toolchain }: Host): string {
-  const builtFor = { npm: process.versions.modules, pypi: [toolchain.get('python3'), cacheDir], go: '' }[registry]
-  const hash = digest([registry, name, version, process.platform, process.arch, builtFor])
-  return `${`${name}-${version}`
-    .replace(/[^\w.]+/g, '-')
-    .replace(/^[-.]+/, '')
-    .slice(-80)}-${hash}`
-}
-
 async function readReceipt(dir: string): Promise<StoredReceipt | undefined> {
   return readFile(join(dir, RECEIPT), 'utf8')
     .then((text): StoredReceipt => JSON.parse(text))
@@ -48,11 +38,10 @@ async function readReceipt(dir: string): Promise<StoredReceipt | undefined> {
 }
 
 /** An install counts once its program has started. One in the cache that does not start is made again. */
-export async function install(pinned: ToolPackage, host: Host, progress: (line: string) => void): Promise<Receipt> {
-  const name = installName(pinned, host)
+export async function install(installer: Installer, host: Host, progress: (line: string) => void): Promise<Receipt> {
+  const { name, label } = installer
   const dir = join(installsDir(host.cacheDir), name)
-  const label = `${pinned.name} ${pinned.version}`
-  const check = await checkCommand(pinned, dir)
+  const check = await checkCommand(installer, dir)
   const started = digest(check)
   const onWait = (): void => progress(`Waiting for another sweep to install ${label}`)
 
@@ -60,7 +49,7 @@ export async function install(pinned: ToolPackage, host: Host, progress: (line: 
     progress(`Installing ${label} into ${dir}`)
     await removeTree(dir)
     await mkdir(dir, { recursive: true })
-    const receipt = await runInstaller(pinned, dir, host).catch(async (error: unknown) => {
+    const receipt = await runInstaller(installer, dir, host).catch(async (error: unknown) => {
       await removeTree(dir)
       throw error
     })
@@ -86,19 +75,19 @@ export async function install(pinned: ToolPackage, host: Host, progress: (line: 
 }
 
 /** The installer runs in a sandbox too, so that it does not outlive the harness. */
-async function runInstaller(pinned: ToolPackage, dir: string, host: Host): Promise<Receipt> {
+async function runInstaller(installer: Installer, dir: string, host: Host): Promise<Receipt> {
   const fail = (problem: string): never => {
-    throw new LabError('INSTALL_FAILED', `Could not install ${pinned.name} ${pinned.version}. ${problem}`)
+    throw new LabError('INSTALL_FAILED', `Could not install ${installer.label}. ${problem}`)
   }
   await using sandbox = await startLocal(host, {}, join(dir, 'bin'))
-  const installer = { argv: await installCommand(pinned, dir), env: installerEnv() }
-  const failure = await failureOf(sandbox, installer, INSTALL_MINUTES)
-  if (failure) fail(`Check "package" in its tool.json, and the network. ${failure}`)
+  const command = { argv: await installer.command(dir), env: installerEnv() }
+  const failure = await failureOf(sandbox, command, INSTALL_MINUTES)
+  if (failure) fail(`${installer.advice} ${failure}`)
   const programs = await readdir(join(dir, 'bin')).catch(() => [])
-  if (programs.length === 0) fail('The package has no program. Check "package" in its tool.json.')
-  const startFailure = await failureOf(sandbox, { argv: await checkCommand(pinned, dir) }, START_MINUTES)
+  if (programs.length === 0) fail(`It has no program. ${installer.advice}`)
+  const startFailure = await failureOf(sandbox, { argv: await checkCommand(installer, dir) }, START_MINUTES)
   if (startFailure) fail(`Its program does not start. ${startFailure}`)
-  return { installKb: await sizeKb(dir), version: await installedVersion(sandbox, pinned, [dir]) }
+  return { installKb: await sizeKb(dir), version: await installer.version?.(sandbox, dir) }
 }
 
 async function failureOf(sandbox: Sandbox, command: Command, minutes: number): Promise<string | undefined> {

@@ -1,44 +1,69 @@
-import { existsSync } from 'node:fs'
-import { homedir } from 'node:os'
-import { join } from 'node:path'
+import { mkdir, writeFile } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
+import { digest } from '../../util/digest.ts'
 import { packageRoot } from '../../util/package-root.ts'
 import { readText } from '../../util/text.ts'
-import type { ToolPackage } from '../types.ts'
+import { installedVersion } from '../installed-version.ts'
+import type { ToolSource } from '../tool-source.ts'
+import type { Sandbox, ToolPackage } from '../types.ts'
+import type { Host } from './start.ts'
 
-const SCRIPTS = join(packageRoot, 'tools', 'base', 'package')
+const SCRIPTS = join(packageRoot, 'tools', 'base')
 
-/** The command that installs a package into a folder, with its programs in that folder's `bin`. */
-export function installCommand({ registry, name, version }: ToolPackage, dir: string): Promise<string[]> {
-  return script('install.sh', registry, dir, name, version)
+/** One way to fill a folder of the cache with a tool, whose programs go into that folder's `bin`. */
+export interface Installer {
+  /** The folder's name. It covers all that the installed files depend on. A venv cannot be moved, so its place is one. */
+  name: string
+  label: string
+  /** What to do when it fails. */
+  advice: string
+  check?: string
+  /** Readies the empty folder, and gives the command that fills it. */
+  command(dir: string): Promise<string[]>
+  version?(sandbox: Sandbox, dir: string): Promise<string | undefined>
 }
 
-/** The command that succeeds when the package in a folder starts. */
-export function checkCommand({ check = '' }: ToolPackage & { check?: string }, dir: string): Promise<string[]> {
+export function packageInstaller(pinned: ToolPackage, { cacheDir, toolchain }: Host): Installer {
+  const { registry, name, version, check } = pinned
+  const builtFor = { npm: process.versions.modules, pypi: [toolchain.get('python3'), cacheDir], go: '' }[registry]
+  return {
+    name: folderName(`${name}-${version}`, [registry, name, version, process.platform, process.arch, builtFor]),
+    label: `${name} ${version}`,
+    advice: 'Check "package" in its tool.json, and the network.',
+    check,
+    command: (dir) => script('install.sh', registry, dir, name, version),
+    version: (sandbox, dir) => installedVersion(sandbox, pinned, [dir]),
+  }
+}
+
+export async function sourceInstaller({ name, id, files, check }: ToolSource, host: Host): Promise<Installer> {
+  const build = join(SCRIPTS, 'source', 'build.cjs')
+  const builtFor = [process.platform, process.arch, process.versions.modules, host.toolchain.get('python3')]
+  return {
+    name: folderName('source', [id, await readText(build), host.cacheDir, builtFor]),
+    label: `the source of ${name}`,
+    advice: 'Check "source" in its tool.json.',
+    check,
+    async command(dir) {
+      for (const { path, mode, bytes } of files) {
+        await mkdir(dirname(join(dir, path)), { recursive: true })
+        await writeFile(join(dir, path), bytes, { mode })
+      }
+      return ['sh', '-c', 'exec node "$@" 2>&1', 'build', build, dir]
+    },
+  }
+}
+
+/** The command that succeeds when the tool in a folder starts. */
+export function checkCommand({ check = '' }: Installer, dir: string): Promise<string[]> {
   return script('check.sh', dir, check)
 }
 
-async function script(name: string, ...args: string[]): Promise<string[]> {
-  return ['sh', '-c', `exec 2>&1\n${await readText(join(SCRIPTS, name))}`, name, ...args]
+function folderName(words: string, inputs: unknown): string {
+  const readable = words.replace(/[^\w.]+/g, '-').replace(/^[-.]+/, '')
+  return `${readable.slice(-80)}-${digest(inputs)}`
 }
 
-const NETWORK_SETTINGS =
-  /^((https?|all|no)_proxy|npm_config_(registry|userconfig|cache|cafile|(https_|no)?proxy)|npm_token|node_auth_token|node_extra_ca_certs|ssl_cert_(file|dir)|(requests|curl)_ca_bundle|git_ssl_cainfo|pip_\w+|go(env|proxy|noproxy|private|sumdb|nosumdb|insecure))$/i
-
-/** Install scripts run under a fresh HOME and without the user's keys, but with the way to the user's registries. */
-export function installerEnv(): Record<string, string> {
-  const home = homedir()
-  const config = process.env.XDG_CONFIG_HOME || join(home, '.config')
-  const userFiles = {
-    npm_config_userconfig: [join(home, '.npmrc')],
-    npm_config_cache: [join(home, '.npm')],
-    PIP_CONFIG_FILE: [join(config, 'pip/pip.conf'), join(home, '.pip/pip.conf')],
-    GOENV: [join(config, 'go/env'), join(home, 'Library/Application Support/go/env')],
-  }
-  const env: Record<string, string> = {}
-  for (const [name, paths] of Object.entries(userFiles)) {
-    const path = paths.find((candidate) => existsSync(candidate))
-    if (path && !process.env[name.toUpperCase()]) env[name] = path
-  }
-  for (const [name, value] of Object.entries(process.env)) if (value && NETWORK_SETTINGS.test(name)) env[name] = value
-  return env
+async function script(name: string, ...args: string[]): Promise<string[]> {
+  return ['sh', '-c', `exec 2>&1\n${await readText(join(SCRIPTS, 'package', name))}`, name, ...args]
 }

@@ -12,7 +12,7 @@ export async function localObstacle(
 ): Promise<string | undefined> {
   if (process.platform === 'win32') return `the local runtime needs Linux or macOS: use WSL, ${OR_ENGINE}`
   if (tool.dockerfile && !tool.package) {
-    return `${tool.name} has only a Dockerfile: give it a "package" in tool.json, ${OR_ENGINE}`
+    return `${tool.name} has only a Dockerfile: give it a "package" or a "source" in tool.json, ${OR_ENGINE}`
   }
   const missing = [...new Set(['bash', ...programs])].filter((name) => !addProgram(toolchain, name))
   if (missing.length > 0) return `this machine lacks ${missing.join(' and ')}: install what is missing, ${OR_ENGINE}`

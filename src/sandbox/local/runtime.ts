@@ -5,7 +5,8 @@ import { once } from '../../util/memoize.ts'
 import { NO_SIDECARS } from '../no-sidecars.ts'
 import { oncePerKey } from '../once-per-key.ts'
 import type { PreparedTool, Runtime, RuntimeOptions } from '../types.ts'
-import { install, installName, installsDir, type Receipt } from './install.ts'
+import { install, installsDir, type Receipt } from './install.ts'
+import { packageInstaller, sourceInstaller } from './installers.ts'
 import { localObstacle } from './obstacle.ts'
 import { startLocal } from './start.ts'
 import { findToolchain } from './toolchain.ts'
@@ -37,10 +38,12 @@ export async function localRuntime({
     async prepare(tool = { name: 'the base' }) {
       const reason = await obstacle(tool, [])
       if (reason) throw new LabError('TOOL_UNAVAILABLE', `Cannot run ${tool.name} here: ${reason}.`)
-      const pinned = tool.package
-      if (!pinned) return { installKb: 0, start: (options) => startLocal(host, options) }
-      const name = installName(pinned, host)
-      const receipt = await installing(name, () => install(pinned, host, onProgress))
+      const installer = tool.source
+        ? await sourceInstaller(await tool.source(), host)
+        : tool.package && packageInstaller(tool.package, host)
+      if (!installer) return { installKb: 0, start: (options) => startLocal(host, options) }
+      const { name } = installer
+      const receipt = await installing(name, () => install(installer, host, onProgress))
       const bin = join(installsDir(cacheDir), name, 'bin')
       const prepared: PreparedTool = { ...receipt, start: (options) => startLocal(host, options, bin) }
       bins.set(prepared, bin)

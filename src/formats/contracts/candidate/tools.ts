@@ -4,12 +4,14 @@ import { resolve } from 'node:path'
 import { scrubText } from '../../../proxy/scrub.ts'
 import type { Settings } from '../../../settings/settings.ts'
 import { manifestSchema } from '../../../tool/manifest.ts'
+import { digestCommand } from '../../../tool/source/command-inputs.ts'
+import type { LabPlaces } from '../../../tool/source/inputs.ts'
 import type { Tool } from '../../../tool/tool.ts'
 
 const KEY_VARIABLES = ['LAB_API_KEY', 'OPENCODE_API_KEY']
 const MAX_DIGEST_BYTES = 16 * 2 ** 20
 
-type CandidateSettings = Pick<Settings, 'candidate' | 'root' | 'secrets'>
+type CandidateSettings = Pick<Settings, 'candidate' | 'secrets'> & LabPlaces
 
 /** Gives a driver to each tool whose manifest has a `command`, and adds the tool `candidate` if the setting names one. */
 export async function withCandidates(tools: readonly Tool[], settings: CandidateSettings): Promise<Tool[]> {
@@ -21,7 +23,8 @@ export async function withCandidates(tools: readonly Tool[], settings: Candidate
   )
 }
 
-async function withDriver(tool: Tool, argv: string[], { root, secrets }: CandidateSettings): Promise<Tool> {
+async function withDriver(tool: Tool, argv: string[], settings: CandidateSettings): Promise<Tool> {
+  const { root, secrets } = settings
   // A variant may inherit its command, and with it the folder that holds the program.
   const folders = tool.dirs.length > 0 ? tool.dirs : [root]
   const digests = await Promise.all(folders.map((folder) => digestFiles(folder, argv)))
@@ -32,6 +35,7 @@ async function withDriver(tool: Tool, argv: string[], { root, secrets }: Candida
     manifest: { ...tool.manifest, continues: true },
     // Only for the fingerprint, which has to change with the program.
     files: { ...tool.files, 'command.json': JSON.stringify([argv, digests[index]]) },
+    inputs: () => digestCommand(tool, folders[index] ?? root, settings),
     async driver(context) {
       const { driveCandidate } = await import('./driver.ts')
       const env = { ...withoutKeys(secrets), ...tool.manifest.env }

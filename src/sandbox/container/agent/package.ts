@@ -1,9 +1,11 @@
 import { probedVersion, versionProbe } from '../../installed-version.ts'
+import type { ToolSource } from '../../tool-source.ts'
 import type { Installable, RuntimeOptions, ToolPackage } from '../../types.ts'
 import type { Engine } from '../engine.ts'
 import { ensureImage } from '../images.ts'
 import { packageRecipe } from '../recipe.ts'
 import { KIT, kitImage } from './kit.ts'
+import { sourceRecipe } from './source-recipe.ts'
 import { type AgentVolume, ensureVolume } from './volume.ts'
 
 const PACKAGE = '/opt/agent/package'
@@ -14,21 +16,22 @@ export interface BuiltPackage extends AgentVolume {
   version?: string
 }
 
-/** A tool's pinned package, built once for every image that it joins. */
+/** A tool's pinned package or its source, built once for every image that it joins. */
 export async function ensurePackage(
   engine: Engine,
-  pinned: ToolPackage,
+  content: ToolPackage | ToolSource,
   options: RuntimeOptions,
 ): Promise<BuiltPackage> {
   const kit = await kitImage(engine, options)
-  const image = await ensureImage(engine, await packageRecipe(pinned), options)
-  const folder = { path: PACKAGE, question: versionProbe(pinned, [PACKAGE]) }
+  const isSource = 'files' in content
+  const image = await ensureImage(engine, await (isSource ? sourceRecipe(content) : packageRecipe(content)), options)
+  const folder = { path: PACKAGE, question: isSource ? undefined : versionProbe(content, [PACKAGE]) }
   const { answer, ...volume } = await ensureVolume(engine, image, folder, options)
   return { ...volume, installKb: Math.ceil((image.bytes - kit.bytes) / 1024), version: probedVersion(answer) }
 }
 
 /** A command that succeeds where the package starts. It needs the kit and the package mounted. */
-export function startProbe({ check = '' }: ToolPackage & { check?: string }): string[] {
+export function startProbe({ check = '' }: Pick<ToolPackage, 'check'>): string[] {
   const script = `. ${KIT}/enter.sh && . ${PACKAGE}/check.sh`
   return [`${KIT}/bin/bash`, '-c', script, 'check', PACKAGE, check]
 }
@@ -36,6 +39,6 @@ export function startProbe({ check = '' }: ToolPackage & { check?: string }): st
 /** Why a tool cannot join a scenario's own image. */
 export function joinObstacle({ name, dockerfile }: Installable): string | undefined {
   if (!dockerfile) return undefined
-  const fix = 'give it a "package" in tool.json in place of the Dockerfile'
+  const fix = 'give it a "package" or a "source" in tool.json in place of the Dockerfile'
   return `${name} is built by its own Dockerfile, so it cannot join the scenario's environment: ${fix}`
 }
