@@ -5,13 +5,14 @@ import type { Group, Row } from '../src/results/leaderboard.ts'
 import type { Result } from '../src/results/schema.ts'
 import { plainLine } from '../src/util/plain-text.ts'
 import { formatCost, formatTokens, plural } from './format.ts'
+import { treatmentNotes } from './treatment-notes.ts'
 
 const MAX_REASONS = 5
 const MAX_NAMED = 3
 
 /** What stands under a group's tables: the count, what each mark means, and why cases did not run. */
 export function notesOf(group: Group): string[] {
-  return [summaryOf(group), ...legendOf(group), ...callNotesOf(group), ...group.rows.flatMap(reasonsOf)]
+  return [summaryOf(group), ...legendOf(group), ...callNotesOf(group), ...group.rows.flatMap(treatmentNotes), ...group.rows.flatMap(reasonsOf)]
 }
 
 function summaryOf({ counts, spent, ranked }: Group): string {

@@ -6,10 +6,12 @@ import { type MetricsOptions, metricsOf } from './metrics.ts'
 import type { TraceMetrics } from './schema.ts'
 import type { ToolCall } from './tool-calls.ts'
 import { collectToolCalls } from './tool-calls.ts'
+import { type TreatmentText, treatmentReach } from './treatment-reach.ts'
 
 export interface AnalysisInput extends MetricsOptions {
   traceDir: string
   names: AgentToolNames
+  treatment?: TreatmentText[]
 }
 
 export interface Analysis {
@@ -25,13 +27,14 @@ export function analyseTrace(input: AnalysisInput): Promise<Analysis> {
   return offload(new URL('./analyse.ts', import.meta.url), 'analyseHere', input)
 }
 
-export async function analyseHere({ traceDir, names, ...options }: AnalysisInput): Promise<Analysis> {
+export async function analyseHere({ traceDir, names, treatment, ...options }: AnalysisInput): Promise<Analysis> {
   const trace = await readTrace(traceDir)
   const toolCalls = collectToolCalls(trace, names).map(({ call }) => call)
-  const turns = new Set(trace.requests.filter(({ kind }) => kind === 'turn').map(({ seq }) => seq))
+  const asked = trace.requests.filter(({ kind }) => kind === 'turn')
+  const turns = new Set(asked.map(({ seq }) => seq))
   const answered = trace.replies.filter(({ seq }) => turns.has(seq))
   return {
-    metrics: metricsOf(trace, toolCalls, options),
+    metrics: { ...metricsOf(trace, toolCalls, options), ...(treatment && { treatment: treatmentReach(treatment, asked) }) },
     toolCalls,
     answer: answered.at(-1)?.text,
     completedTurns: answered.length,

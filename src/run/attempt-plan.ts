@@ -43,6 +43,7 @@ export interface Facts {
   findings: Findings
   analysis?: Analysis
   answer?: string
+  changedWork?: boolean
   diskBeforeKb?: number
   /** What broke while the attempt was metered, stored or graded. */
   lateFault?: End

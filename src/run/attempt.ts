@@ -16,6 +16,7 @@ import { pricingOf } from './model.ts'
 import { runAgent } from './run-agent.ts'
 import { liftAdapterFiles } from './runner/adapter-trace.ts'
 import type { AgentRun } from './runner/types.ts'
+import { treatmentTexts } from './treatment-texts.ts'
 
 export interface FinishedAttempt {
   record: AttemptRecord
@@ -53,9 +54,11 @@ async function prepare({ settings, workspace, runner, traceDir, replay }: Attemp
   await runner.install()
 }
 
-async function meter({ settings, info, tool, traceDir }: AttemptPlan, { agentStartedAt }: Facts): Promise<Analysis> {
+async function meter(plan: AttemptPlan, { agentStartedAt, run }: Facts): Promise<Analysis> {
+  const { settings, info, tool, workspace, traceDir } = plan
   const pricing = await pricingOf(settings, info.model)
-  return analyseTrace({ traceDir, names: toolNamesOf(tool), pricing, agentStartedAt })
+  const treatment = run && tool.treatment && (await treatmentTexts(tool.treatment, workspace))
+  return analyseTrace({ traceDir, names: toolNamesOf(tool), pricing, agentStartedAt, treatment })
 }
 
 /** Keeps what the agent printed and changed, and grades it if it had its chance. */
@@ -65,13 +68,14 @@ async function examine(plan: AttemptPlan, facts: Facts, run: AgentRun, analysis:
   const start = await workspace.startTree()
   const exitCode = exitCodeOf(facts)
   const answer = scrub(run.answer ?? analysis.answer ?? (analysis.metrics.requests > 0 ? '' : run.stdout))
-  Object.assign(facts, { answer, diskBeforeKb: Math.ceil(start.bytes / 1024) })
+  const diff = await diffTrees(start.dir, run.work)
+  Object.assign(facts, { answer, changedWork: diff !== '', diskBeforeKb: Math.ceil(start.bytes / 1024) })
   const logs = {
     'stdout.log': run.stdout,
     'stderr.log': run.stderr,
     'time.txt': run.timeReport ?? '',
     exit_code: `${exitCode}\n`,
-    'work.diff': await diffTrees(start.dir, run.work),
+    'work.diff': diff,
   }
   await Promise.all(Object.entries(logs).map(([name, text]) => writeFile(join(traceDir, name), scrub(text))))
   await liftAdapterFiles(traceDir)

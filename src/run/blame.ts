@@ -1,6 +1,7 @@
 import { codeOf, messageOf } from '../util/errors.ts'
 import type { AttemptPlan, Facts } from './attempt-plan.ts'
 import { type End, type Ending, FAULT_TABLE } from './fault-table.ts'
+import { startFailure } from './start-failure.ts'
 
 const BY_CODE: Record<string, Ending> = {
   SANDBOX_LOST: 'sandbox',
@@ -11,11 +12,13 @@ const BY_CODE: Record<string, Ending> = {
 }
 
 /** How an attempt ended, by all that is known so far. The fault table says what each ending means. */
-export function blame(facts: Facts, { cancel, replay }: Pick<AttemptPlan, 'cancel' | 'replay'>): End {
+export function blame(facts: Facts, { cancel, replay, tool }: Pick<AttemptPlan, 'cancel' | 'replay' | 'tool'>): End {
   if (facts.fault) return cancel.aborted ? { ending: 'cancelled', cause: 'The run was interrupted.' } : facts.fault
   const own = facts.stoppedBy ?? naturalEnd(facts)
   const end = replay?.endAfter(own) ?? own
   if (!isGraded(end)) return end
+  const cause = end.ending === 'crashed' && facts.verdict?.status === 'failed' && startFailure(facts, tool.manifest)
+  if (cause) return { ending: 'not-started', cause }
   return facts.lateFault ?? afterGrading(end, facts, cancel)
 }
 

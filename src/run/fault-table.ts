@@ -7,6 +7,7 @@ export type Ending =
   | 'memory'
   | 'broken-stream'
   | 'setup'
+  | 'not-started'
   | 'sandbox'
   | 'service'
   | 'checker'
@@ -45,6 +46,7 @@ export const FAULT_TABLE: Readonly<Record<Ending, Policy>> = {
   budget: { verdict: 'errored', stopsSweep: 'skipped', stop: 'budget' },
   diverged: { verdict: 'errored' },
   setup: { verdict: 'errored' },
+  'not-started': { verdict: 'errored' },
   sandbox: { verdict: 'errored' },
   service: { verdict: 'errored' },
   checker: { verdict: 'errored' },

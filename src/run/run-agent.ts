@@ -65,7 +65,7 @@ async function openModel(
     token,
     onTry,
     limits: { maxTurns: limits.max_turns, maxTokens: limits.max_tokens, maxCostUsd: limits.max_cost_usd },
-    expectsTools: tool.manifest.shellTools.length > 0,
+    expectsTools: toolNamesOf(tool).shell.length > 0,
   })
   const service: AgentJob['model']['service'] = { port: MODEL_PORT, accept: (connection) => proxy.accept(connection) }
   const scripted = settings.source.kind === 'scripted' || replay?.model === 'scripted'

@@ -123,7 +123,9 @@ export class Sweep {
   async check(cases: readonly Trial[]): Promise<Runner[]> {
     if (cases.length > 0) for (const warning of this.settings.warnings) this.say(`Warning: ${warning}`)
     const sound = (await this.#playable(cases)).filter(({ scenario, tool }) => !scenario.problem && !tool.problem)
-    for (const warning of new Set(sound.flatMap(({ scenario }) => scenario.warnings ?? [])))
+    for (const warning of new Set(
+      sound.flatMap(({ scenario, tool }) => [scenario, tool].flatMap(({ warnings = [] }) => warnings)),
+    ))
       this.say(`Warning: ${warning}`)
     const runners: Runner[] = []
     for (const each of sound) await requirePrice(each.scenario, this.settingsOf(each))

@@ -7,6 +7,8 @@ import { validate } from '../util/validate.ts'
 import { type Manifest, manifestSchema } from './manifest.ts'
 import { sourceDirOf } from './source/locate.ts'
 import type { Tool } from './tool.ts'
+import { readTreatment } from './treatment.ts'
+import { unusedFiles } from './unused-files.ts'
 
 const CONFIG_WRITER = 'write-config.cjs'
 
@@ -16,7 +18,8 @@ export type FindParent = (name: string, seen: readonly string[], file: string) =
 /** Never throws: a folder that cannot be read gives a tool with a `problem`. */
 export async function loadTool(folder: Entry, findParent: FindParent): Promise<Tool> {
   try {
-    return await readTool(folder, findParent, [])
+    const tool = await readTool(folder, findParent, [])
+    return { ...tool, warnings: await unusedFiles(tool) }
   } catch (error) {
     return { name: folder.name, manifest: manifestSchema.parse({}), dirs: [], problem: messageOf(error) }
   }
@@ -43,11 +46,16 @@ async function readTool({ name, path }: Entry, findParent: FindParent, seen: rea
   if (!adapter && !parent && !own.command) {
     throw new LabError('BAD_TOOL', `${path} has no adapter.sh. Add one, or a tool.json that "extends" another tool.`)
   }
+  const treatment = await readTreatment(find, parent?.treatment)
+  if (manifest.command && parent && treatment.length > 0) {
+    throw new LabError('BAD_TOOL', `${path} has work/ or home/, but a "command" has no sandbox to lay them into.`)
+  }
   const dockerfile = find('Dockerfile')?.path
   if (dockerfile && !own.source) manifest.source = undefined
   const sourceDir = own.source ? sourceDirOf(manifest, path, own.package ?? dockerfile) : parent?.sourceDir
   return {
     name,
+    ...(treatment.length > 0 && !manifest.command && { treatment }),
     manifest:
       own.version && manifest.package
         ? { ...manifest, package: { ...manifest.package, version: own.version } }

@@ -2,6 +2,7 @@ import type { AgentToolNames } from '../proxy/scripted/script.ts'
 import type { ToolSource } from '../sandbox/tool-source.ts'
 import type { Installable, Service } from '../sandbox/types.ts'
 import type { Manifest } from './manifest.ts'
+import type { TreatmentFile } from './treatment.ts'
 
 /** A row of the matrix. */
 export interface Tool {
@@ -18,6 +19,10 @@ export interface Tool {
   inputs?(): Promise<string>
   /** Laid over the folders. */
   files?: Record<string, string>
+  /** Laid into the sandbox, and not the agent's work. */
+  treatment?: TreatmentFile[]
+  /** What is probably a mistake in its folder. */
+  warnings?: string[]
   /** Runs in the harness's process, in place of an adapter in a sandbox. */
   driver?: Driver
   /** Its adapter runs as root. */

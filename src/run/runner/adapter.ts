@@ -7,6 +7,7 @@ import { ADAPTER_TRACE } from './adapter-trace.ts'
 import { converse } from './converse.ts'
 import { dropChanges, keepWork, omissions } from './keep-work.ts'
 import { networkLog } from './network-log.ts'
+import { liftTreatment } from './treatment.ts'
 import type { AgentJob, AgentRun, Runner } from './types.ts'
 
 /** Runs a tool's `adapter.sh` in a fresh sandbox. */
@@ -60,10 +61,11 @@ async function runAdapter(tool: Tool, workspace: Workspace, job: AgentJob): Prom
     const remains = Object.assign(running, { sandbox, startOther: workspace.startOther })
     const output = await converse(tool, workspace, job, { ...remains, onEgress: network.record })
 
+    const treated = tool.treatment ? await liftTreatment(sandbox, tool.treatment, workspace) : []
     const kept = await keepWork(sandbox, workspace, job.dir)
     const adapterTrace = join(job.traceDir, ADAPTER_TRACE)
     const trace = await wholeOrNothing(adapterTrace, sandbox.copyOut('trace', adapterTrace))
-    const notes = [...kept.notes, ...omissions('trace', trace.omitted), ...network.notes()]
+    const notes = [...treated, ...kept.notes, ...omissions('trace', trace.omitted), ...network.notes()]
     return { ...output, ...(await tool.readReport?.(adapterTrace, output)), ...kept, notes, remains, release }
   } catch (error) {
     await release()

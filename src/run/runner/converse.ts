@@ -4,6 +4,7 @@ import { localizeWeb } from '../../scenario/web-stage.ts'
 import type { Tool } from '../../tool/tool.ts'
 import type { Workspace } from '../workspace.ts'
 import { sandboxWithWork } from './keep-work.ts'
+import { layTreatment } from './treatment.ts'
 import type { AgentJob, AgentRun } from './types.ts'
 
 type Output = Omit<AgentRun, 'work' | 'diskAfterKb' | 'notes'>
@@ -43,6 +44,7 @@ export async function converse(
   }
   const localize = (text: string): string => localizeWeb(text, env.LAB_WEB_URL)
   await installTool(sandbox, tool, scenario, localize)
+  if (tool.treatment) await layTreatment(sandbox, tool.treatment, workspace)
 
   const results: CommandResult[] = []
   const turns = (scenario.turns ?? eachOf(scenario.prompts))({

@@ -1,0 +1,67 @@
+import { lstatSync } from 'node:fs'
+import { cp, mkdtemp, rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import type { Sandbox } from '../../sandbox/types.ts'
+import { nameOf, TREATED_AREAS, type TreatmentFile } from '../../tool/treatment.ts'
+import type { Workspace } from '../workspace.ts'
+
+const PRINT_SAME = String.raw`for path; do
+  if "${'$'}{LAB_KIT:+$LAB_KIT/bin/}diff" -rq "$LAB_TOOL/work/$path" "./$path" >/dev/null; then printf '%s\0' "$path"; fi
+done`
+
+/** Lays a tool's `work/` and `home/` into the sandbox. A copy without links stays in `LAB_TOOL`. */
+export async function layTreatment(
+  sandbox: Sandbox,
+  files: readonly TreatmentFile[],
+  workspace: Workspace,
+): Promise<void> {
+  await using staged = await folderIn(workspace)
+  for (const each of files) await cp(each.file, join(staged.dir, nameOf(each)), { dereference: true })
+  await sandbox.copyIn(staged.dir, 'tool')
+  for (const area of TREATED_AREAS) {
+    if (files.some((file) => file.area === area)) await sandbox.copyIn(join(staged.dir, area), area)
+  }
+}
+
+/**
+ * Takes the treatment out of the work tree again, and puts back what it covered, so that it is neither in the diff nor
+ * graded. A file that the agent changed is its work, and stays. The notes name those.
+ */
+export async function liftTreatment(
+  sandbox: Sandbox,
+  files: readonly TreatmentFile[],
+  workspace: Workspace,
+): Promise<string[]> {
+  const start = (await workspace.startTree()).dir
+  const paths = files.flatMap(({ area, path }) => (area === 'work' ? path : []))
+  const unchanged = async (wanted: string[]): Promise<string[]> => {
+    if (wanted.length === 0) return []
+    const { stdout } = await sandbox.exec({ argv: [sandbox.bash, '-c', PRINT_SAME, 'same', ...wanted], keep: true })
+    const printed = stdout.bytes.toString().split('\0')
+    return wanted.filter((path) => printed.includes(path))
+  }
+  const whole = await unchanged([...new Set(paths.map((path) => topAdded(start, path)))])
+  const rest = paths.filter((path) => !whole.includes(topAdded(start, path)))
+  const single = await unchanged(rest)
+  await sandbox.remove('work', [...whole, ...single])
+
+  await using covered = await folderIn(workspace)
+  for (const path of whole.filter((path) => lstatSync(join(start, path), { throwIfNoEntry: false }))) {
+    await cp(join(start, path), join(covered.dir, path), { recursive: true, verbatimSymlinks: true })
+  }
+  await sandbox.copyIn(covered.dir, 'work')
+  const changed = rest.filter((path) => !single.includes(path))
+  return changed.map((path) => `The agent changed or removed the treatment's work/${path}, so that counts as its work.`)
+}
+
+/** The first part of a path that is not a folder of the starting tree. */
+function topAdded(start: string, path: string): string {
+  const parts = path.split('/')
+  const above = parts.map((_, at) => parts.slice(0, at + 1).join('/'))
+  return above.find((part) => !lstatSync(join(start, part), { throwIfNoEntry: false })?.isDirectory()) ?? path
+}
+
+async function folderIn({ facilities }: Workspace): Promise<{ dir: string } & AsyncDisposable> {
+  const dir = await mkdtemp(join(await facilities.scratch(), 'treatment-'))
+  return { dir, [Symbol.asyncDispose]: () => rm(dir, { recursive: true, force: true }) }
+}

@@ -1,0 +1,35 @@
+import { join } from 'node:path'
+import type { Entry } from '../util/folder.ts'
+
+export const TREATED_AREAS = ['work', 'home'] as const
+
+/** A file of a tool's `work/` or `home/`, which is laid into the sandbox. */
+export interface TreatmentFile {
+  area: (typeof TREATED_AREAS)[number]
+  /** Below the area. */
+  path: string
+  /** On this machine. */
+  file: string
+}
+
+/** A folder's own files, laid over those that it inherits. Links are followed. */
+export async function readTreatment(
+  find: (name: string) => Entry | undefined,
+  inherited: readonly TreatmentFile[] = [],
+): Promise<TreatmentFile[]> {
+  const files = new Map(inherited.map((file) => [nameOf(file), file]))
+  for (const area of TREATED_AREAS) {
+    const folder = find(area)
+    if (!folder?.isFolder) continue
+    const { glob } = await import('tinyglobby')
+    const ignore = ['**/.git/**', '**/.DS_Store', '**/.gitkeep']
+    for (const path of (await glob('**', { cwd: folder.path, dot: true, ignore })).sort()) {
+      files.set(nameOf({ area, path }), { area, path, file: join(folder.path, path) })
+    }
+  }
+  return [...files.values()]
+}
+
+export function nameOf({ area, path }: Pick<TreatmentFile, 'area' | 'path'>): string {
+  return `${area}/${path}`
+}
