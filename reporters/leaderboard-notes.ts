@@ -12,7 +12,13 @@ const MAX_NAMED = 3
 
 /** What stands under a group's tables: the count, what each mark means, and why cases did not run. */
 export function notesOf(group: Group): string[] {
-  return [summaryOf(group), ...legendOf(group), ...callNotesOf(group), ...group.rows.flatMap(treatmentNotes), ...group.rows.flatMap(reasonsOf)]
+  return [
+    summaryOf(group),
+    ...legendOf(group),
+    ...callNotesOf(group),
+    ...group.rows.flatMap(treatmentNotes),
+    ...group.rows.flatMap(reasonsOf),
+  ]
 }
 
 function summaryOf({ counts, spent, ranked }: Group): string {

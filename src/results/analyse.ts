@@ -34,7 +34,10 @@ export async function analyseHere({ traceDir, names, treatment, ...options }: An
   const turns = new Set(asked.map(({ seq }) => seq))
   const answered = trace.replies.filter(({ seq }) => turns.has(seq))
   return {
-    metrics: { ...metricsOf(trace, toolCalls, options), ...(treatment && { treatment: treatmentReach(treatment, asked) }) },
+    metrics: {
+      ...metricsOf(trace, toolCalls, options),
+      ...(treatment && { treatment: treatmentReach(treatment, asked) }),
+    },
     toolCalls,
     answer: answered.at(-1)?.text,
     completedTurns: answered.length,

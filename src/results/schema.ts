@@ -77,7 +77,9 @@ const traceMetricsSchema = spendSchema.extend({
   /** Calls whose reported prompt is far smaller than what was sent. */
   truncated_calls: count.optional(),
   /** Each file of the tool's `work/` and `home/`: the lines looked for, those sent, and the first turn that had one. */
-  treatment: z.array(z.object({ path: z.string(), lines: count, sent: count, first_turn: count.optional() })).optional(),
+  treatment: z
+    .array(z.object({ path: z.string(), lines: count, sent: count, first_turn: count.optional() }))
+    .optional(),
 })
 
 const gradeSchema = z.object({ passed: z.boolean(), reason: z.string() })

@@ -12,8 +12,9 @@ export const harnessFingerprint: () => Promise<string> = once(async () =>
   digestOf(fileURLToPath(new URL('..', import.meta.url))),
 )
 
-export const toolFingerprint: (tool: Tool) => Promise<string> = memoize(async ({ dirs, manifest, files, inputs }: Tool) =>
-  digest([dirs.map(digestOf), manifest, files, ...(inputs ? [await inputs()] : [])]),
+export const toolFingerprint: (tool: Tool) => Promise<string> = memoize(
+  async ({ dirs, manifest, files, inputs }: Tool) =>
+    digest([dirs.map(digestOf), manifest, files, ...(inputs ? [await inputs()] : [])]),
 )
 
 export const scenarioFingerprint: (scenario: Scenario) => Promise<string> = memoize(

@@ -11,7 +11,8 @@ const MISSING_CODE = /Error.*: Cannot find (module|package) |^ModuleNotFoundErro
  * alone is enough for an agent. Any other tool may have nothing to ask a model, so its program has to be missing too.
  */
 export function startFailure({ run, analysis, changedWork }: Facts, manifest: Manifest): string | undefined {
-  if (!run?.exitCode || manifest.control || changedWork || analysis?.metrics.orchestration.model_calls !== 0) return undefined
+  if (!run?.exitCode || manifest.control || changedWork || analysis?.metrics.orchestration.model_calls !== 0)
+    return undefined
   const isAgent = manifest.package || manifest.source?.bin || manifest.textShell || manifest.shellTools.length > 0
   if (!isAgent && !NOT_RUN.includes(run.exitCode) && !MISSING_CODE.test(run.stderr)) return undefined
   const output = logTail(`${run.stdout}\n${run.stderr}`)

@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { packageRoot } from '../../src/util/package-root.ts'
+import { guide } from '../testing/guide.ts'
 import { loopAgent, verdicts } from '../testing/stand-ins.ts'
 import { nodeBinOf, userFolder, withNpm } from './testing/folder.ts'
 
@@ -113,7 +114,7 @@ describe.concurrent.each([
     })
 
     it('lists what it ships', async () => {
-      expect(JSON.parse(await lab('tools', '--json')).filter(({ control }) => !control)).toHaveLength(8)
+      expect(JSON.parse(await lab('tools', '--json')).filter(({ control }) => !control)).toHaveLength(13)
       const scenarios = JSON.parse(await lab('scenarios', '--shipped', '--json'))
       expect(scenarios.filter(({ description }) => description)).toHaveLength(14)
     })
@@ -156,6 +157,14 @@ describe.concurrent.each([
         `--transport=${transport}`,
       )
       expect(results).toMatchObject([{ status: 'passed', contract: { transport } }])
+    })
+
+    it.runIf(npm)("catches an edit to the prompt of the project's own agent, as the guide says", async () => {
+      const { files, commands } = guide('own-agent.md')
+      project.write({ ...files, '.env': 'LAB_DATA=.lab/own\nLAB_CACHE=.lab/cache\n' })
+      for (const command of commands.slice(0, -1)) await project.run('bash', '-c', command)
+      const gate = await project.run('bash', '-c', `${commands.at(-1)}; echo "status $?"; rm .env`)
+      expect(gate).toMatch(/my-agent +tokens .*worse.*status 1\n$/s)
     })
 
     it('type-checks, with real types', async () => {

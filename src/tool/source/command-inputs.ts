@@ -26,7 +26,14 @@ export async function digestCommand({ manifest, sourceDir }: Tool, cwd: string, 
   const digestFolder = async (dir: string): Promise<unknown> =>
     (await listInputs(dir, source?.ignore ?? (source ? [] : OUTPUTS), lab)).map((name) => {
       const { size, mtimeMs } = statSync(join(dir, name))
-      return [name, size > MAX_DIGEST_BYTES ? mtimeMs : createHash('sha256').update(readFileSync(join(dir, name))).digest('hex')]
+      return [
+        name,
+        size > MAX_DIGEST_BYTES
+          ? mtimeMs
+          : createHash('sha256')
+              .update(readFileSync(join(dir, name)))
+              .digest('hex'),
+      ]
     })
   const folders = new Set([top, ...others.filter((dir) => dir !== lab.root)])
   return Promise.all([...folders].map(digestFolder)).then(digest, () => randomUUID())
