@@ -12,7 +12,7 @@ const TAKES_ANY = /LAB_TOOL[}"]*(\/\.?"?)?(\s|$)|LAB_TOOL[}"]*\/\S*[*$]|^\s*(COP
 export async function unusedFiles({ name, manifest, dirs, dockerfile, files, sourceDir }: Tool): Promise<string[]> {
   const own = dirs.at(-1)
   if (!own || !manifest.extends || manifest.command || sourceDir?.startsWith(own)) return []
-  const readers = [files?.['adapter.sh'], JSON.stringify(manifest), dockerfile && (await readText(dockerfile))]
+  const readers = [pathsIn(files?.['adapter.sh']), JSON.stringify(manifest), dockerfile && (await readText(dockerfile))]
   if (readers.some((text) => text && TAKES_ANY.test(text))) return []
 
   const unused = new Set((await Promise.all(dirs.map((dir) => readdir(dir)))).flat().filter((it) => !KNOWN.test(it)))
@@ -27,4 +27,11 @@ export async function unusedFiles({ name, manifest, dirs, dockerfile, files, sou
   return [...unused]
     .filter((entry) => existsSync(join(own, entry)))
     .map((entry) => `Nothing uses ${entry} in the folder of ${name}, ${own}. ${fix}`)
+}
+
+/** An adapter names other files too, such as the agent's own settings. In doubt, all its text counts. */
+function pathsIn(adapter = ''): string {
+  const paths = /LAB_TOOL[}"]*\/\S+/g
+  const otherwise = /LAB_TOOL|BASH_SOURCE|\$\{?0|\/tool\b/.test(adapter.replace(paths, ''))
+  return otherwise ? adapter : (adapter.match(paths) ?? []).join('\n')
 }

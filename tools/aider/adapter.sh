@@ -32,7 +32,7 @@ if ! { [ -e .git ] && type -P git >/dev/null; }; then
   set -- --no-git
   while IFS= read -r -d '' file; do set -- "$@" --file "./$file"; done <~/lab-files
 fi
-if [ "${LAB_PROMPT_INDEX:-1}" -gt 1 ]; then set -- "$@" --restore-chat-history; fi
+if [ "${LAB_PROMPT_INDEX:-1}" -gt 1 ]; then set -- "$@" --restore-chat-history; else rm -f ~/.aider/chat.md; fi
 # It would take a prompt that starts with one of these for a command of its own.
 sed '1s|^[/!]| &|' "$LAB_SCENARIO/prompt.txt" >~/lab-prompt.txt
 

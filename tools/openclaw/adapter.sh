@@ -21,5 +21,7 @@ JS
 unset OPENCODE_API_KEY
 # It would put its own Node and /usr/bin before the PATH that its commands are to get.
 export OPENCLAW_PATH_BOOTSTRAPPED=1
+if [ "${LAB_PROMPT_INDEX:-1}" -eq 1 ]; then echo >>~/lab-conversations; fi
+session=lab-$(($(wc -l <~/lab-conversations)))
 # `agent exec` cannot continue a conversation. The harness keeps the time limit.
-exec openclaw agent --local --session-key lab --timeout 0 --message-file "$LAB_SCENARIO/prompt.txt"
+exec openclaw agent --local --session-key "$session" --timeout 0 --message-file "$LAB_SCENARIO/prompt.txt"

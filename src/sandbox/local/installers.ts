@@ -40,7 +40,7 @@ export async function sourceInstaller({ name, id, files, check }: ToolSource, ho
   const build = join(SCRIPTS, 'source', 'build.cjs')
   const builtFor = [process.platform, process.arch, process.versions.modules, host.toolchain.get('python3')]
   return {
-    name: folderName('source', [id, await readText(build), host.cacheDir, builtFor]),
+    name: folderName('source', [id, check, await readText(build), host.cacheDir, builtFor]),
     label: `the source of ${name}`,
     advice: 'Check "source" in its tool.json.',
     check,
