@@ -15,9 +15,9 @@ const ASK = `curl -s "$LAB_BASE_URL/chat/completions" -H "authorization: Bearer 
 
 it('errors a tool that could not start, and grades every one that did', async () => {
   const tools = {
-    'missing-program': ['exec no-such-agent', {}, 'errored/not-started'],
-    'missing-module': [`exec node -e 'require("no-such-module")'`, {}, 'errored/not-started'],
-    'refuses-its-config': ['echo bad config >&2; exit 1', AGENT, 'errored/not-started'],
+    'missing-program': ['exec no-such-agent', {}, 'errored/cannot-start'],
+    'missing-module': [`exec node -e 'require("no-such-module")'`, {}, 'errored/cannot-start'],
+    'refuses-its-config': ['echo bad config >&2; exit 1', AGENT, 'errored/cannot-start'],
     'asks-then-crashes': [`${ASK}; no-such-program`, AGENT, 'failed/crashed'],
     'writes-then-crashes': ['echo wrong > out.txt; no-such-program', AGENT, 'failed/crashed'],
     'solves-then-crashes': [`${SOLVE}; exit 127`, AGENT, 'passed/crashed'],

@@ -18,7 +18,7 @@ export function blame(facts: Facts, { cancel, replay, tool }: Pick<AttemptPlan, 
   const end = replay?.endAfter(own) ?? own
   if (!isGraded(end)) return end
   const cause = end.ending === 'crashed' && facts.verdict?.status === 'failed' && startFailure(facts, tool.manifest)
-  if (cause) return { ending: 'not-started', cause }
+  if (cause) return { ending: 'cannot-start', cause }
   return facts.lateFault ?? afterGrading(end, facts, cancel)
 }
 

@@ -7,7 +7,7 @@ export type Ending =
   | 'memory'
   | 'broken-stream'
   | 'setup'
-  | 'not-started'
+  | 'cannot-start'
   | 'sandbox'
   | 'service'
   | 'checker'
@@ -46,7 +46,7 @@ export const FAULT_TABLE: Readonly<Record<Ending, Policy>> = {
   budget: { verdict: 'errored', stopsSweep: 'skipped', stop: 'budget' },
   diverged: { verdict: 'errored' },
   setup: { verdict: 'errored' },
-  'not-started': { verdict: 'errored' },
+  'cannot-start': { verdict: 'errored' },
   sandbox: { verdict: 'errored' },
   service: { verdict: 'errored' },
   checker: { verdict: 'errored' },
