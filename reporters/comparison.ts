@@ -2,6 +2,7 @@ import type { MeasureVerdict, PairVerdict } from '../src/results/gate/compare.ts
 import { describeGap } from '../src/results/gate/gaps.ts'
 import type { Comparison } from '../src/results/gate/gate.ts'
 import { describeConditions } from '../src/results/leaderboard.ts'
+import { plainLine } from '../src/util/plain-text.ts'
 import { formatDollars, formatTokens } from './format.ts'
 import { type Column, type Section, tableOf } from './section.ts'
 
@@ -41,8 +42,9 @@ export function comparisonSection(comparison: Comparison): Section {
       .filter(({ measures }) => measures.length > 0)
       .map((pair) => tableOf(titleOf(pair), columns(pair), pair.measures, 2)),
     notes: [
-      ...pairs.flatMap(({ candidate: { tool }, lost, gained, warnings }) => [
+      ...pairs.flatMap(({ candidate: { tool }, lost, reasons, gained, warnings }) => [
         ...(lost.length > 0 ? [`${tool} lost ${lost.join(', ')}.`] : []),
+        ...lost.map((scenario) => `${tool} on ${scenario}: ${plainLine(reasons[scenario] ?? '', 300)}`),
         ...(gained.length > 0 ? [`${tool} gained ${gained.join(', ')}.`] : []),
         ...warnings.map((warning) => `Warning for ${tool}: ${warning}`),
       ]),

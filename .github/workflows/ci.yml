@@ -28,6 +28,8 @@ jobs:
       - run: npm run lint
       - run: npm run typecheck
       - uses: docker://rhysd/actionlint:1.7.12
+        with:
+          args: .github/workflows/ci.yml .github/workflows/lab.yml docs/examples/pull-request.yml
 
   test:
     name: Node ${{ matrix.node }}, Vitest ${{ matrix.vitest }}

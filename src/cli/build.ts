@@ -23,12 +23,12 @@ export const command: Command = withSettings(
     .option('--json', 'print JSON'),
   ['root', 'cache', 'runtime', 'buildNetwork', 'concurrency'],
 ).action(async (names: string[], options: SettingFlags & { json?: boolean }) => {
-  const { cliSettings } = await import('./context.ts')
+  const { offlineSettings } = await import('./context.ts')
   const { selectTools } = await import('../tool/discover.ts')
   const { findTools } = await import('../vitest/discovery.ts')
   const { Sweep } = await import('../run/sweep.ts')
 
-  const settings = await cliSettings({ ...settingFlags(options), tools: names.join(',') || undefined })
+  const settings = await offlineSettings({ ...settingFlags(options), tools: names.join(',') || undefined })
   const tools = selectTools(await findTools(settings), settings)
   const sweep = new Sweep(settings, printProgress)
   try {

@@ -38,3 +38,8 @@ export const configuredOptions: () => Promise<LabOptions | undefined> = once(asy
 export async function cliSettings(flags: SettingsInput['flags'] = {}, defaults: LabOptions = {}): Promise<Settings> {
   return loadSettings({ cwd: process.cwd(), options: { ...defaults, ...(await configuredOptions()) }, flags })
 }
+
+/** The same, for a command that calls no model and should not ask for a key. */
+export async function offlineSettings(flags: SettingsInput['flags'] = {}): Promise<Settings> {
+  return loadSettings({ cwd: process.cwd(), options: await configuredOptions(), flags, offline: true })
+}

@@ -3,13 +3,13 @@ import { isStandIn, newestFirst } from '../results/latest.ts'
 import type { Result } from '../results/schema.ts'
 import { harnessFingerprint, toolFingerprint } from '../run/fingerprint.ts'
 import { findTools } from '../vitest/discovery.ts'
-import { cliSettings } from './context.ts'
+import { offlineSettings } from './context.ts'
 
 /** The project's tools that are no longer what their newest run ran. */
 export async function editedTools(results: readonly Result[]): Promise<Set<string>> {
   const runs = groupBy(results.filter((result) => !isStandIn(result)).sort(newestFirst), ({ tool }) => tool)
   const edited = new Set<string>()
-  for (const tool of (await findTools(await cliSettings())).all) {
+  for (const tool of (await findTools(await offlineSettings())).all) {
     const { fingerprints } = runs.get(tool.name)?.[0] ?? {}
     // Another release of the harness may take a tool's fingerprint in another way.
     if (fingerprints?.harness !== (await harnessFingerprint())) continue

@@ -7,11 +7,13 @@ import { codeOf, LabError } from '../util/errors.ts'
 import { plainText } from '../util/plain-text.ts'
 import { readText } from '../util/text.ts'
 import { CONFIG, IGNORED, packageJson, SCENARIO_DIR, SCENARIO_FILES, TSCONFIG } from './init/files.ts'
+import { gateWorkflow } from './init/workflow.ts'
 
 export const command: Command = new Command('init')
   .description('Make a working project with one scenario. No existing file is changed.')
   .argument('[dir]', 'where to make it', '.')
-  .action(async (given: string) => {
+  .option('--github', 'add a workflow that holds pull requests against the baseline')
+  .action(async (given: string, { github }: { github?: boolean }) => {
     const { configFileIn } = await import('./context.ts')
     const dir = resolve(given)
     const has = (path: string): boolean => lstatSync(join(dir, path), { throwIfNoEntry: false }) !== undefined
@@ -20,7 +22,21 @@ export const command: Command = new Command('init')
     })
     const textOf = (path: string): Promise<string> => readText(resolve(dir, path)).catch(() => '')
 
+    const lines: string[] = []
+    const create = async (path: string, text: string): Promise<void> => {
+      lines.push(`${has(path) ? 'Kept   ' : 'Created'} ${path}`)
+      if (has(path)) return
+      await mkdir(dirname(join(dir, path)), { recursive: true })
+      await writeFile(join(dir, path), text, { flag: 'wx' })
+    }
+    const workflow = github && (await gateWorkflow(dir))
+    if (workflow) await create(workflow.path, workflow.text)
+    const todo = workflow ? ['', 'For the gate:', ...workflow.todo.map((line) => `  ${line}`)] : []
+
     const config = configFileIn(dir)
+    const hasLab = config && (await textOf(config)).includes('labProject')
+    // A sample scenario would join the gate of a project that has its own.
+    if (workflow && (hasLab || has('scenarios'))) return console.log(plainText([...lines, ...todo].join('\n')))
     const isModule = !has('package.json') || /"type"\s*:\s*"module"/.test(await textOf('package.json'))
     const files = {
       'package.json': packageJson(),
@@ -30,15 +46,9 @@ export const command: Command = new Command('init')
       // Files added to a scenario of the user's would change it.
       ...(has(SCENARIO_DIR) ? { [SCENARIO_DIR]: '' } : SCENARIO_FILES),
     }
-    const lines: string[] = []
-    for (const [path, text] of Object.entries(files)) {
-      lines.push(`${has(path) ? 'Kept   ' : 'Created'} ${path}`)
-      if (has(path)) continue
-      await mkdir(dirname(join(dir, path)), { recursive: true })
-      await writeFile(join(dir, path), text, { flag: 'wx' })
-    }
+    for (const [path, text] of Object.entries(files)) await create(path, text)
 
-    if (config && !(await textOf(config)).includes('labProject')) {
+    if (config && !hasLab) {
       lines.push(
         '',
         `For "vitest run" to take the scenarios, add labProject() from 'vitest-agent-lab/config' to test.projects in ${config}.`,
@@ -58,7 +68,7 @@ export const command: Command = new Command('init')
       '  agent-lab verify          test the checker',
       '  agent-lab tools           list the agents to run in its place',
     )
-    console.log(plainText(lines.join('\n')))
+    console.log(plainText([...lines, ...todo].join('\n')))
   })
 
 function isInstalled(dir: string): boolean {

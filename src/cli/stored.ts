@@ -9,7 +9,7 @@ import { withVerified } from '../results/verified.ts'
 import { LabError } from '../util/errors.ts'
 import { plainLine } from '../util/plain-text.ts'
 import { suggest } from '../util/suggest.ts'
-import { cliSettings } from './context.ts'
+import { offlineSettings } from './context.ts'
 import type { ResultFlags } from './result-options.ts'
 
 /** Every stored run, unfiltered. Damaged and unfinished ones are named on stderr, and a folder with no results is an error. */
@@ -29,7 +29,7 @@ export function loadAccounts(flags: ResultFlags): Promise<StoredResults> {
 }
 
 async function load(flags: ResultFlags, read: typeof loadFolder): Promise<StoredResults> {
-  const { data, suite } = await cliSettings({ data: flags.data?.[0], suite: flags.suite, tasks: flags.tasks })
+  const { data, suite } = await offlineSettings({ data: flags.data?.[0], suite: flags.suite, tasks: flags.tasks })
   const all: StoredResults[] = []
   for (const folder of flags.data ?? [data]) all.push(await read(resolve(folder), suite))
   // A folder may hold copies of another's runs.

@@ -8,11 +8,11 @@ export const command: Command = withSettings(
     .option('--json', 'print JSON'),
   ['root', 'tools'],
 ).action(async (options: SettingFlags & { json?: boolean }) => {
-  const { cliSettings } = await import('./context.ts')
+  const { offlineSettings } = await import('./context.ts')
   const { selectTools } = await import('../tool/discover.ts')
   const { findTools } = await import('../vitest/discovery.ts')
 
-  const settings = await cliSettings(settingFlags(options))
+  const settings = await offlineSettings(settingFlags(options))
   const catalog = await findTools(settings)
   const selected = selectTools(catalog, settings)
   const tools = catalog.all.map((tool) => {

@@ -26,6 +26,7 @@ export interface ModelsInput extends Tuning, UpstreamChoice {
   configured: unknown
   /** The folder of a replay. */
   replay?: string
+  offline?: boolean
 }
 
 interface Resolved {
@@ -78,7 +79,8 @@ function resolve(entry: ModelEntry | undefined, shared: ModelsInput, variable: V
   const ownVariable: Variable = (key) => (entry?.upstream && key === 'OPENCODE_API_KEY' ? undefined : variable(key))
   const connect = (): Upstream | undefined =>
     resolveUpstream({ ...merged, ...(keyVariable && { apiKey: keyIn(keyVariable, variable) }) }, ownVariable)
-  const live = shared.replay ? undefined : entry && !isBare(entry) ? naming(entry, connect) : connect()
+  const live =
+    shared.replay || shared.offline ? undefined : entry && !isBare(entry) ? naming(entry, connect) : connect()
   const source: ModelSetting = shared.replay
     ? { kind: 'recorded', dir: shared.replay }
     : live

@@ -47,6 +47,8 @@ export interface SettingsInput {
   options?: LabOptions
   env?: Variables
   flags?: Readonly<Partial<Record<keyof LabOptions, unknown>>>
+  /** For what calls no model, and so needs no key: the source is then the scripted one. */
+  offline?: boolean
 }
 
 export function variableOf(key: string): string {
@@ -58,7 +60,7 @@ export function flagOf(key: string): string {
 }
 
 /** A flag beats a variable, which beats `.env`, which beats an option. An empty variable counts as unset, and hides `.env`'s. */
-export function loadSettings({ cwd, options = {}, env = process.env, flags = {} }: SettingsInput): Settings {
+export function loadSettings({ cwd, options = {}, env = process.env, flags = {}, offline }: SettingsInput): Settings {
   const file = readDotEnv(cwd)
   const variable = (name: string): string | undefined => (env[name] ?? file[name])?.trim() || undefined
   // Inside a sandbox, LAB_TOOL and LAB_SCENARIO are the adapter's.
@@ -67,7 +69,7 @@ export function loadSettings({ cwd, options = {}, env = process.env, flags = {} 
   const { provider, upstream, protocol, apiKey, extraHeaders, replay, model, models, ...parsed } = all
   const layerOf = (key: 'model' | 'models'): number => [flags[key], variable(variableOf(key)), true].findIndex(Boolean)
   const wanted = model && (!models || layerOf('model') < layerOf('models')) ? [{ model }] : (models ?? [])
-  const input = { ...all, wanted, configured: options.models, replay: replay && resolve(cwd, replay) }
+  const input = { ...all, wanted, offline, configured: options.models, replay: replay && resolve(cwd, replay) }
   const { choices, secrets, warnings } = resolveModels(input, variable)
   const tasks = parsed.tasks === undefined ? undefined : parseTaskSource(parsed.tasks, cwd)
   const { ownSecrets, ...access } = taskAccess(parsed, variable, secrets)

@@ -17,7 +17,12 @@ export function labPlugin(options: LabOptions): Plugin {
     api: { options },
     configureVitest({ vitest, project }) {
       const { flags, ...invocation }: Invocation = vitest.config.provide?.agentLabInvocation ?? {}
-      const loaded = loadSettings({ cwd: project.config.root, options, flags })
+      const loaded = loadSettings({
+        cwd: project.config.root,
+        options,
+        flags,
+        offline: Boolean(vitest.config.mergeReports),
+      })
       const settings = invocation.mode === 'verify' ? forVerifying(loaded, flags?.resume === true) : loaded
       waitForClicks(vitest, project)
       const { shard, watch, testNamePattern } = vitest.config

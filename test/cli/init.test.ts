@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest'
+import { parse } from 'yaml'
 import { packageRoot } from '../../src/util/package-root.ts'
 import { bareProject } from './testing/project.ts'
 
@@ -33,4 +34,24 @@ it('changes and shadows nothing of an existing project, and says what is left to
   )
   expect(stdout).toContain('to test.projects in vite.config.js')
   expect(stdout).toContain('Add to .gitignore: .env\n')
+})
+
+it('adds only the gate to a project that has scenarios, at the top of its repository', async () => {
+  const project = bareProject({
+    '.git/HEAD': '',
+    'pnpm-lock.yaml': '',
+    'evals: é/package.json': '{ "devDependencies": { "vitest-agent-lab": "file:../../lab.tgz" } }',
+    'evals: é/scenarios/own/prompt.txt': 'Do it.',
+  })
+  const { stdout } = await project.lab(['init', 'evals: é', '--github'])
+  const { gate } = parse(project.read('.github/workflows/agent-lab.yml')).jobs
+
+  expect(stdout.match(/^Created.*/gm)).toEqual(['Created ../.github/workflows/agent-lab.yml'])
+  expect(stdout).toMatch(/a git URL that GitHub can reach.*commit lab-baseline\.json/s)
+  expect(gate.defaults.run['working-directory']).toBe('evals: é')
+  expect(gate.steps).toContainEqual({ run: expect.stringContaining('pnpm install') })
+
+  project.write({ '.github/workflows/agent-lab.yml': 'edited' })
+  expect((await project.lab(['init', 'evals: é', '--github'])).stdout).toMatch(/^Kept/)
+  expect(project.read('.github/workflows/agent-lab.yml')).toBe('edited')
 })

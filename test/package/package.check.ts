@@ -5,8 +5,10 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { packageRoot } from '../../src/util/package-root.ts'
+import { startGitHub } from '../testing/github.ts'
 import { guide } from '../testing/guide.ts'
 import { loopAgent, verdicts } from '../testing/stand-ins.ts'
+import { workflowJob } from '../testing/workflow.ts'
 import { nodeBinOf, userFolder, withNpm } from './testing/folder.ts'
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'lab-package-')))
@@ -163,8 +165,25 @@ describe.concurrent.each([
       const { files, commands } = guide('own-agent.md')
       project.write({ ...files, '.env': 'LAB_DATA=.lab/own\nLAB_CACHE=.lab/cache\n' })
       for (const command of commands.slice(0, -1)) await project.run('bash', '-c', command)
-      const gate = await project.run('bash', '-c', `${commands.at(-1)}; echo "status $?"; rm .env`)
-      expect(gate).toMatch(/my-agent +tokens .*worse.*status 1\n$/s)
+      const compared = await project.run('bash', '-c', `${commands.at(-1)}; echo "status $?"`)
+      expect(compared).toMatch(/my-agent +tokens .*worse.*status 1\n$/s)
+
+      // The same edit as a pull request: only the project's files are there, and the workflow does the rest.
+      await project.run('bash', '-c', 'rm -r .lab/own && agent-lab init --github')
+      const workflow = project.read('.github/workflows/agent-lab.yml')
+      using job = workflowJob(workflow, 'gate', { cwd: project.dir, env: project.env, vars: {}, secrets: {} })
+      const statuses = []
+      for (const step of ['Take the settings', 'Run the cases', 'Compare with the baseline', 'Write the report']) {
+        statuses.push((await job.run(step)).exitCode)
+      }
+      rmSync(join(project.dir, '.env'))
+      expect(statuses).toEqual([0, 0, 1, 0])
+      expect(existsSync(join(job.temp, 'report.html'))).toBe(true)
+      await using github = await startGitHub()
+      await github.comment(workflow, job.temp)
+      expect(github.comments).toMatchObject([
+        { body: expect.stringMatching(/gate failed.*my-agent.*\| tokens \| worse/s) },
+      ])
     })
 
     it('type-checks, with real types', async () => {

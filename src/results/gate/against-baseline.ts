@@ -14,7 +14,7 @@ import {
   onModel,
   type SamplePair,
 } from './gate.ts'
-import { sampleOf } from './sample.ts'
+import { candidateOf } from './sample.ts'
 
 interface Findings {
   samples: SamplePair[]
@@ -85,7 +85,7 @@ function examine(part: BaselinePart, current: StoredResult[], others: StoredResu
     return [{ tool, scenario, reason: `since the baseline, it has run only as: ${describeConditions(later)}` }]
   })
   return {
-    samples: part.tools.map((sample) => [sample, sampleOf(sample.tool, runsOf(sample.tool))]),
+    samples: part.tools.map((sample) => [sample, candidateOf(sample.tool, runsOf(sample.tool))]),
     gaps: [...[...known].flatMap(([tool, expected]) => gapsOf(tool, expected, runsOf(tool), stored)), ...elsewhere],
     notes: [
       ...(old.length > 0 ? [`Compared cases that have not been run since the baseline was saved: ${old.length}.`] : []),

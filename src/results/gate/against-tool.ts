@@ -14,7 +14,7 @@ import {
   onModel,
   type SamplePair,
 } from './gate.ts'
-import { sampleOf } from './sample.ts'
+import { candidateOf, sampleOf } from './sample.ts'
 
 type Runs = [StoredResult, ...StoredResult[]]
 
@@ -128,7 +128,7 @@ function pairUp(
     throw new LabError('NO_RESULTS', `Neither ${reference[0]} nor ${candidate[0]} has a graded case to compare.`)
   }
   return {
-    samples: [sampleOf(reference[0], before), sampleOf(candidate[0], after)],
+    samples: [sampleOf(reference[0], before), candidateOf(candidate[0], after)],
     // The reference may well be a tool as it once was.
     gaps: [
       gapsOf(reference[0], expected, before, { ...stored, edited: undefined }),

@@ -34,6 +34,8 @@ export interface PairVerdict {
   /** Scenarios that always passed and now never do, and the reverse. */
   lost: string[]
   gained: string[]
+  /** For each lost scenario, what the checker said. */
+  reasons: Record<string, string>
   warnings: string[]
 }
 
@@ -70,6 +72,7 @@ export function comparePairs(
       measures,
       lost,
       gained: flipped(scenarios, false),
+      reasons: Object.fromEntries(lost.map((scenario) => [scenario, candidate.failures?.get(scenario) ?? ''])),
       warnings: warningsOf({ reference, candidate, scenarios, wanted, needed }),
     }
   })

@@ -37,7 +37,10 @@ export const sampleSchema = z.strictObject({
 })
 
 export type ScenarioSample = z.output<typeof scenarioSampleSchema>
-export type Sample = z.output<typeof sampleSchema>
+export type Sample = z.output<typeof sampleSchema> & {
+  /** Why each scenario that failed did. A baseline does not keep this. */
+  failures?: ReadonlyMap<string, string>
+}
 
 const short = (hash: string): string => hash.slice(0, 12)
 
@@ -72,4 +75,10 @@ export function sampleOf(tool: string, results: readonly Result[]): Sample {
       }
     }),
   }
+}
+
+/** The side that is judged. */
+export function candidateOf(tool: string, results: readonly Result[]): Sample {
+  const failed = results.filter(({ status }) => status === 'failed')
+  return { ...sampleOf(tool, results), failures: new Map(failed.map(({ scenario, check }) => [scenario, check])) }
 }

@@ -23,6 +23,7 @@ export function userFolder(dir, nodeBin = dirname(process.execPath)) {
   }
   return {
     dir,
+    env,
     read: (file) => readFileSync(join(dir, file), 'utf8'),
     write(files) {
       for (const [name, text] of Object.entries(files)) {
