@@ -10,6 +10,8 @@ mkdir -p $package/{bin,libexec}
 
 for program in $package/bin/*; do
   target=$(realpath "$program")
+  # pip leaves a __pycache__ beside scripts that end in .py.
+  [ -f "$target" ] || continue
   LC_ALL=C read -r -n 200 first <"$target" || true
   case $first in
   '#!'*node*) runtime="$kit/bin/node $(sed -E 's/.*node(js)?|\r//g' <<<"$first")" ;;
