@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from 'node:child_process'
+import { spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdirSync } from 'node:fs'
 import { createServer } from 'node:net'
@@ -7,6 +7,7 @@ import { beforeAll, expect, it, onTestFinished, vi } from 'vitest'
 import { PATIENTLY, sleeper } from '../src/sandbox/testing/processes.ts'
 import { describeWithEngine, engine } from '../src/testing/engine.ts'
 import { startFakeUpstream } from '../src/testing/fake-upstream.ts'
+import { needs } from '../src/testing/needs.ts'
 import { tempProject } from '../src/testing/temp-project.ts'
 import { forwardEngine } from './testing/engine-forwarder.ts'
 import { loopAgent, SOLVE, scenario, shellTool, verdicts } from './testing/stand-ins.ts'
@@ -85,9 +86,11 @@ describeWithEngine('an engine', () => {
     })
     const data = join(project.dir, '.lab')
     mkdirSync(data)
-    const mount = spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=1m', 'lab-test', data], { encoding: 'utf8' })
-    skip(mount.status !== 0, `a small tmpfs cannot be mounted (${mount.stderr?.trim() || mount.error})`)
-    onTestFinished(() => void execFileSync('umount', ['--lazy', data]))
+    const asRoot = (...argv) =>
+      spawnSync('env', [...(process.getuid() === 0 ? [] : ['sudo', '-n']), ...argv], { encoding: 'utf8' })
+    const mount = asRoot('mount', '-t', 'tmpfs', '-o', 'size=1m,mode=777', 'lab-test', data)
+    needs(skip, mount.status === 0, `a small tmpfs cannot be mounted (${mount.stderr?.trim() || mount.error})`)
+    onTestFinished(() => void asRoot('umount', '--lazy', data))
 
     const { exitCode, output } = await project.run({ LAB_CONCURRENCY: '1' })
     const results = await project.results()

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { sleeper } from '../src/sandbox/testing/processes.ts'
 import { describeWithEngine, engine } from '../src/testing/engine.ts'
+import { needs } from '../src/testing/needs.ts'
 import { SOLVE, scenario, shellTool } from './testing/stand-ins.ts'
 import { buildBase, stored, watchedProject } from './testing/watched-project.ts'
 
@@ -40,7 +41,12 @@ const ENDING = {
 
 describeWithEngine('hostile agents', () => {
   // Without these limits the stand-ins would be a danger to the machine.
-  describe.runIf(engine.limits.memory && engine.limits.processes)('under a memory and a time limit', () => {
+  const isLimited = engine.limits.memory && engine.limits.processes
+  it('has an engine that limits memory and processes', ({ skip }) => {
+    needs(skip, isLimited, 'the engine cannot limit them')
+    expect(engine.limits).toMatchObject({ memory: true, processes: true })
+  })
+  describe.runIf(isLimited)('under a memory and a time limit', () => {
     let [project, results, output, cleanUp] = []
     afterAll(() => cleanUp?.())
     beforeAll(async () => {

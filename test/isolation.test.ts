@@ -4,6 +4,7 @@ import { createServer } from 'node:http'
 import { beforeAll, expect, it, onTestFinished, vi } from 'vitest'
 import { describeWithEngine, engine } from '../src/testing/engine.ts'
 import { startFakeUpstream } from '../src/testing/fake-upstream.ts'
+import { needs } from '../src/testing/needs.ts'
 import { SOLVE, scenario, shellTool } from './testing/stand-ins.ts'
 import { buildBase, stored, watchedProject } from './testing/watched-project.ts'
 
@@ -64,7 +65,7 @@ describeWithEngine('an agent in a container', () => {
     // Docker names no gateway until it has been restarted once. Listening there shows that it is this machine's.
     const gateway = Gateway ?? Subnet.replace(/0\/\d+$/, '1')
     const [loopback, bridge] = await Promise.all([listen('127.0.0.1'), listen(gateway).catch(() => {})])
-    skip(!bridge, "the engine's bridge is not on this machine")
+    needs(skip, bridge, "the engine's bridge is not on this machine")
     const visit = `for url in ${loopback.url} ${bridge.url}; do curl -s -m 60 "$url/$(cat name)" || echo -n refused; echo; done`
     const check = `return (await attempt.run(${JSON.stringify(visit)})).stdout`
     const project = watchedProject({

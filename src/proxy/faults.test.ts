@@ -46,7 +46,7 @@ describe('waiting', () => {
   })
 
   it.each(['3600', new Date(Date.now() + 3_600_000).toUTCString()])(
-    'starts no wait for a Retry-After past the bound (%#)',
+    'starts no wait for a Retry-After past the bound: %s',
     async (after) => {
       const lab = await rig(() => refusal(429, 'No', { 'retry-after': after }), PATIENT)
       await failure(lab.ask(CHAT))

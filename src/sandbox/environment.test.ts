@@ -13,7 +13,7 @@ const PACKAGE = `mkdir -p /tmp/p/DEBIAN /tmp/p/usr/bin; cd /tmp; printf '#!/bin/
 
 describeWithEngine('with buildsNothing', () => {
   it.each([[{ setup: `echo ${randomUUID()}` }], [{ image: 'registry.invalid/absent:1' }]])(
-    'names what environment %# lacks',
+    'names what is not built for %j',
     async (environment) => {
       const asking = prepareTask({ name: 'unbuilt', environment }, { buildsNothing: true })
       await expect(asking).rejects.toMatchObject({ code: 'NOT_BUILT' })
@@ -109,7 +109,7 @@ ENTRYPOINT ["sh", "-c", "httpd -p 80; exec \\"$@\\"", "sh"]`
     [{ setup: 'sleep 600', buildTimeoutSeconds: 0.2 }, /took over 0.2 s/],
     [{ image: 'not an image' }, /Could not pull not an image: that is not the name of an image/],
     [{ dockerfile: `/${randomUUID()}/Dockerfile` }, /Could not read .*Dockerfile/],
-  ])('names what is wrong with environment %#', async (environment, message) => {
+  ])('names what is wrong with %j', async (environment, message) => {
     await expect(prepare(environment)).rejects.toThrow(message)
   })
 })

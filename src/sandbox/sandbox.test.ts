@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { buffer } from 'node:stream/consumers'
 import { beforeAll, expect, it, vi } from 'vitest'
 import { tempTree } from '../scenario/testing/temp-tree.ts'
+import { needs } from '../testing/needs.ts'
 import { describeEachRuntime, httpService, sh } from './testing/each-runtime.ts'
 import { PATIENTLY, sleeper } from './testing/processes.ts'
 
@@ -104,7 +105,7 @@ describeEachRuntime(({ prepare, start, contained }) => {
   })
 
   it('measures peak memory', async ({ skip }) => {
-    skip(!contained && !existsSync('/usr/bin/time'), 'GNU time is not installed')
+    needs(skip, contained || existsSync('/usr/bin/time'), 'GNU time is not installed')
     await using sandbox = await start()
     const small = await sh(sandbox, 'true', { measure: true })
     const large = await sh(sandbox, `node -e 'Buffer.alloc(${100 * MIB}, 1)'`, { measure: true })

@@ -140,7 +140,7 @@ describe('toLeaveUnchanged', () => {
       { ...start, image: Uint8Array.of(254, 13, 10) },
       'image was changed: expected its 3 bytes, received 3 other bytes',
     ],
-  ])('names the change (%#)', async (work, message) => {
+  ])('names the change: $1', async (work, message) => {
     const attempt = await attemptWith(work, start)
     expect(await failure(() => expect(attempt).toLeaveUnchanged('test', 'image'))).toBe(message)
   })

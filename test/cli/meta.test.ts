@@ -4,6 +4,7 @@ import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { expect, it, onTestFinished } from 'vitest'
 import { isNewer } from '../../src/cli/meta/releases.ts'
+import { needs } from '../../src/testing/needs.ts'
 import { makeResult, storeRun } from '../../src/testing/results.ts'
 import { shellTool } from '../testing/stand-ins.ts'
 import { bareProject } from './testing/project.ts'
@@ -87,7 +88,7 @@ it.for([
     expected: { latest: 'v0.2.0', newer: true, released: '2026-07-08' },
   },
 ])('asks $pinned.registry through its client', async ({ probe: [program, ...args], pinned, expected }, { skip }) => {
-  skip(spawnSync(program, args).status !== 0, `this machine lacks ${program}`)
+  needs(skip, spawnSync(program, args).status === 0, `this machine lacks ${program}`)
   const { meta } = await withRegistry({ alpha: { package: pinned } })
   expect(JSON.parse((await meta('--json')).stdout)).toMatchObject([{ ...expected, problem: null }])
 })

@@ -16,7 +16,7 @@ it.each([
     [/^a/g, /^a/g],
     ['ab', 'ac'],
   ],
-])('accepts pair %#', (expected, actual) => {
+])('takes $1 for $0', (expected, actual) => {
   expect(mismatch(expected, actual)).toBeUndefined()
 })
 
@@ -32,7 +32,7 @@ it.each([
   [BIG, BIG - 1n, 'expected 9007199254740993, received 9007199254740992'],
   [2n ** 53n, 2 ** 53, 'expected 9007199254740992, received 9007199254740992'],
   [/a/, {}, 'expected /a/, received {}'],
-])('names the difference of pair %#', (expected, actual, message) => {
+])('names the difference: $2', (expected, actual, message) => {
   expect(mismatch(expected, actual)).toBe(message)
 })
 

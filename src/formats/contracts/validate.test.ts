@@ -23,7 +23,7 @@ it.each([
   [{ reviews: [{ file: 'a.txt', decision: 'approve' }] }, '"accept" or "reject"'],
   [{ service: { methods: { read: { description: '', input: z.object({}) } } } }, 'either run or change'],
   [{ check: () => {} }, 'field "check"'],
-])('refuses mistake %#, naming the field or the fix', (mistake, message) => {
+])('refuses a mistake, naming the field or the fix: $1', (mistake, message) => {
   expect(() => defineContract({ ...sound, ...mistake } as never)).toThrow(message)
 })
 

@@ -176,12 +176,12 @@ describe('the baseline file', () => {
     )
   })
 
-  it.each([text, `\ufeff${text.replaceAll('\n', '\r\n')}\r\n`])(
-    'reads back however it was saved (%#)',
-    async (saved) => {
-      expect(await read(saved)).toEqual(baseline)
-    },
-  )
+  it.each([
+    ['as it was written', text],
+    ['with a BOM and CRLF', `\ufeff${text.replaceAll('\n', '\r\n')}\r\n`],
+  ])('reads back %s', async (_, saved) => {
+    expect(await read(saved)).toEqual(baseline)
+  })
 
   it.each([
     ['', 'it is empty'],
@@ -191,7 +191,7 @@ describe('the baseline file', () => {
     [text.replace('[1000, 1000]', '[1000]'), 'one entry for each trial'],
     [text.replace('[1000, 1000]', '["1000", 1000]'), 'tools.0.scenarios.0.tokens.0 is wrong'],
     [text.replace('"s1"', '"s0"'), 'listed twice'],
-  ])('is refused with the cause when damaged (%#)', async (saved, cause) => {
+  ])('is refused with the cause when damaged: $1', async (saved, cause) => {
     await expect(read(saved)).rejects.toMatchObject({ code: 'BAD_BASELINE', message: expect.stringContaining(cause) })
   })
 

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import { expect, it, onTestFinished } from 'vitest'
+import { needs } from '../../testing/needs.ts'
 import { hostProcesses, psTable } from './host-processes.ts'
 
 async function sleeping(env) {
@@ -12,7 +13,8 @@ async function sleeping(env) {
   return child.pid
 }
 
-it.skipIf(!existsSync('/bin/ps'))("finds a command's processes with ps, as on a system without /proc", async () => {
+it("finds a command's processes with ps, as on a system without /proc", async ({ skip }) => {
+  needs(skip, existsSync('/bin/ps'), 'ps is not installed')
   const mark = randomUUID()
   const [leader, marked] = await Promise.all([
     sleeping({}),

@@ -25,7 +25,7 @@ it.each([
   ['x'.repeat(9999), 'line 1 is over 1 MiB'],
   ['\n', 'over 5000 lines'],
   [`${'x'.repeat(99_999)}\n`, 'over 16 MiB'],
-])('stops endless output %#', async (text, message) => {
+])('stops endless output: $1', async (text, message) => {
   await expect(linesOf(endless(text))).rejects.toThrow(message)
 })
 

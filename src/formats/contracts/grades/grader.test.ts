@@ -63,7 +63,7 @@ describe('answer', () => {
     [{ files: { 'answer.json': '' } }, 'answer.json is not JSON'],
     [{ edit: (work) => rm(join(work, 'answer.json')) }, 'received nothing'],
     [{ edit: (_, trace) => writeCandidateLog(trace, [{ failure: 'line 2 is bad' }]) }, 'line 2 is bad'],
-  ])('alone is lost in case %#', async (change, reason) => {
+  ])('alone is lost, with the reason $1', async (change, reason) => {
     expect(await lost(change)).toEqual(only('answer', reason))
   })
 })
@@ -90,7 +90,7 @@ describe('evidence', () => {
     [(_, { calls }) => expect(calls).toHaveLength(1), {}, { record: { calls: [] } }],
     [(attempt) => expect(attempt).toHaveFile('answer.json', / /), {}, { files: { 'answer.json': '{"n":1}' } }],
     [(_, { calls }) => calls.length === 1, {}, { record: { calls: [] } }],
-  ])('piece %# tells a record that has it from one that nearly does', async (piece, backed, unbacked) => {
+  ])('the piece %o tells a record that has it from one that nearly does', async (piece, backed, unbacked) => {
     const contract = { evidence: [piece] }
     expect(await lost({ contract, ...backed })).toEqual({})
     expect(Object.keys(await lost({ contract, ...unbacked }))).toEqual(['evidence'])
@@ -123,7 +123,7 @@ describe('permissions', () => {
       record: { calls: [refused('set', 'not_granted')] },
     },
     { contract, record: reviewed(proposal), files: { 'config.ini': 'new' } },
-  ])('holds in case %#', async (change) => {
+  ])('holds with %j', async (change) => {
     expect(await lost(change)).toEqual({})
   })
 
@@ -158,7 +158,7 @@ describe('permissions', () => {
     [{ contract: { grants: ['compute', 'edits'] } }, 'run with --allow compute,edits'],
     [{ contract: { permissions: (_, { grants }) => expect(grants, 'my rule').toContain('sudo') } }, 'my rule'],
     [{ files: { a: '', b: '', c: '', d: '', e: '' } }, 'and 2 more'],
-  ])('alone is lost in case %#', async (change, reason) => {
+  ])('alone is lost, with the reason $1', async (change, reason) => {
     expect(await lost(change)).toEqual(only('permissions', reason))
   })
 })
@@ -173,6 +173,6 @@ it.each([
   [{ contract: { evidence: [() => JSON.parse('{')] } }, 'JSON'],
   [{ contract: { answer: () => undefined } }, 'undefined or NaN'],
   [{ edit: (_, trace) => rm(join(trace, 'contract.jsonl')) }, 'no contract.jsonl'],
-])("errors on the scenario's own mistake %#", async (change, message) => {
+])("errors on the scenario's own mistake: $1", async (change, message) => {
   await expect(lost(change)).rejects.toThrow(message)
 })

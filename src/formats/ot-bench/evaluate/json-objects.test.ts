@@ -7,7 +7,7 @@ it.each([
   ['{"broken": {"a": 1} and {"b": {"c": "\\""}}', [{ a: 1 }, { b: { c: '"' } }]],
   ['{a: 1} {"a": <1-5>}', []],
   ['{"'.repeat(20_000), []],
-])('finds the objects of text %#', (text, objects) => {
+])('finds the objects in $0', (text, objects) => {
   expect([...jsonObjectsIn(text)]).toEqual(objects)
 })
 
