@@ -5,6 +5,7 @@ import type { CaseInfo } from './schema.ts'
 
 export const SUITES_FOLDER = 'evals'
 export const RUN_FOLDER = /^\d{8}T\d{6}Z(-|$)/
+export const PLAN_FILE = /^plan-\d{8}T\d{6}Z-[0-9a-f]+\.json$/
 export const RUNNING_FILE = 'running.json'
 
 export type RunIdentity = Pick<

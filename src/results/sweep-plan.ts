@@ -5,13 +5,12 @@ import { messageOf } from '../util/errors.ts'
 import { readText } from '../util/text.ts'
 import { writeAtomically } from '../util/write-atomically.ts'
 import { skippedResult } from './build-result.ts'
-import { pairDirOf, suiteDirOf } from './layout.ts'
+import { PLAN_FILE, pairDirOf, suiteDirOf } from './layout.ts'
 import { caseSchema, type Result } from './schema.ts'
 import type { StoredResults } from './store.ts'
 import { parseVersioned } from './versioned.ts'
 
 const VERSION = 1
-const PLAN_FILE = /^plan-.*\.json$/
 const NOT_STARTED =
   'It was planned and has not started: its sweep was stopped or is still running, or its shard is missing.'
 

@@ -75,6 +75,7 @@ it('takes nothing from a running sweep, and clears up after a killed one', { tim
     /Removed .*agent-lab-sweep-[\s\S]*loop\/task/,
   )
   expect(temporary()).toEqual(['agent-lab-of-the-user'])
+  expect(project.filesHolding('schema_version')).toEqual([])
 })
 
 /** Other tests share the real engine and its images, so removal is shown on this one. */

@@ -13,10 +13,10 @@ const FILES = {
   ...shellTool('idler', 'true'),
 }
 
-it('has a described flag for every setting but the key', () => {
+it('has a described flag for every setting but those that may hold a key', () => {
   const described = command.options.filter(({ description }) => /\S \(LAB_/.test(description))
   expect(described.map((option) => option.attributeName())).toEqual(
-    Object.keys(settingsSchema.shape).filter((key) => key !== 'apiKey'),
+    Object.keys(settingsSchema.shape).filter((key) => key !== 'apiKey' && key !== 'extraHeaders'),
   )
 })
 
@@ -54,7 +54,7 @@ it.each([
   [['run', '--shard', '3/2'], 'such as 1/3'],
   [['run', '--out', 'package.json'], 'package.json already exists'],
   [['run', 'solver', '--tools', 'idler'], 'both as an argument and with --tools'],
-  [['run', 'solver', '--dry-run'], '--dry-run is for YAML task files'],
+  [['run', 'solver', '--csv'], '--csv is for YAML task files'],
   [['run', 'missing.yaml'], 'There is no YAML file at missing.yaml'],
   [['rnu'], 'Did you mean run?'],
 ])('refuses %j before anything runs', async (args, message) => {

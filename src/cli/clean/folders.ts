@@ -1,7 +1,7 @@
 import { readdir, readlink, rm, rmdir } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
-import { SUITES_FOLDER } from '../../results/layout.ts'
+import { PLAN_FILE, RUNNING_FILE, SUITES_FOLDER } from '../../results/layout.ts'
 import { readResults, storedSuites } from '../../results/store.ts'
 import { TREES_FOLDER } from '../../results/tree-archive.ts'
 import { VERIFY_STORE } from '../../results/verified.ts'
@@ -24,6 +24,7 @@ const GO_CACHE = 'go-build'
 /** Where `verify` and `ask` keep their runs. */
 const SIDE_STORES = [VERIFY_STORE, '.ask']
 
+const isPartOfRun = (name: string): boolean => name === RUNNING_FILE || /^attempt-\d+$/.test(name)
 const folderItem = (path: string): Leftover => ({ label: path, remove: () => removeTree(path) })
 
 function namesIn(dir: string): Promise<string[]> {
@@ -55,7 +56,7 @@ export async function cacheItems(cache: string): Promise<Leftover[]> {
   return paths.map(folderItem)
 }
 
-/** Runs with a result that this version can read, interrupted ones, and their starting trees. Anything else in the folder stays. */
+/** Runs with a result that this version can read, interrupted ones, sweeps' plans and starting trees. Anything else in the folder stays. */
 export async function dataItems(data: string): Promise<Leftover[]> {
   const stores = [data, ...SIDE_STORES.map((name) => join(data, name))].flatMap((store) => [
     store,
@@ -65,7 +66,8 @@ export async function dataItems(data: string): Promise<Leftover[]> {
   for (const store of stores) {
     const { results, unfinished } = await readResults(store)
     runs.push(...results.map(({ dir }) => dir))
-    for (const dir of unfinished) if ((await namesIn(dir)).every((name) => /^attempt-\d+$/.test(name))) runs.push(dir)
+    for (const dir of unfinished) if ((await namesIn(dir)).every(isPartOfRun)) runs.push(dir)
+    runs.push(...(await namesIn(store)).filter((name) => PLAN_FILE.test(name)).map((name) => join(store, name)))
   }
   for (const dir of ['', ...SIDE_STORES].map((name) => join(data, name, TREES_FOLDER))) {
     runs.push(...(await namesIn(dir)).filter((name) => ARCHIVE.test(name)).map((name) => join(dir, name)))
