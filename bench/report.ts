@@ -7,6 +7,7 @@ import { writeResult } from '../src/results/store.ts'
 import { makeResult } from '../src/testing/results.ts'
 import { packageRoot } from '../src/util/package-root.ts'
 import { elapsedMs, type Figure, median } from './figure.ts'
+import { openingFigure } from './report-opening.ts'
 
 const SIZES = [10, 1000, 10_000]
 const TOOLS = 10
@@ -46,6 +47,7 @@ export async function run(): Promise<Figure[]> {
         target: 12,
         detail: `${large} ms against ${small} ms; ${floor} ms over 10`,
       },
+      await openingFigure(dir),
     ]
   } finally {
     await rm(dir, { recursive: true, force: true })

@@ -4,7 +4,7 @@ import { once } from '../../src/util/memoize.ts'
 import { packageRoot } from '../../src/util/package-root.ts'
 import { readText } from '../../src/util/text.ts'
 
-const SHEETS = ['theme', 'layout', 'tables', 'charts', 'attempt']
+const SHEETS = ['theme', 'layout', 'tables', 'scroll', 'ledger', 'grid', 'charts', 'attempt']
 
 /** Vite, which Vitest brings, bundles the page from TypeScript in a checkout and from `dist/` once installed. */
 export const pageScript: () => Promise<string> = once(async () => {

@@ -1,71 +1,80 @@
 import { referenceFails } from '../../src/results/benchmark-rates.ts'
-import { caseSpend, hasRun } from '../../src/results/case-spend.ts'
-import { distinct, groupBy } from '../../src/results/collections.ts'
-import { pairDirOf } from '../../src/results/layout.ts'
+import { byText, distinct, groupBy } from '../../src/results/collections.ts'
+import { historyOf } from '../../src/results/history.ts'
+import { conditionsKey } from '../../src/results/latest.ts'
 import type { Group, Row } from '../../src/results/leaderboard.ts'
-import type { Outcome, Result } from '../../src/results/schema.ts'
+import type { Result } from '../../src/results/schema.ts'
+import type { StoredResult } from '../../src/results/store.ts'
+import { digest } from '../../src/util/digest.ts'
 import { toolColumn } from '../leaderboard-columns.ts'
 import { sectionOf } from '../leaderboard-sections.ts'
-import type { Board, Case, Entrant, State } from './model.ts'
-import { addShares, type Shares, scaleShares, sharesFrom } from './shares.ts'
-import type { Traces } from './traces.ts'
+import { pairFolder } from './cases.ts'
+import type { Board, Case, Entrant } from './model.ts'
+import { addShares, scaleShares, sharesFrom } from './shares.ts'
 
 const BADGES: Partial<Record<Result['source'], string>> = { scripted: 'scripted', recorded: 'replayed' }
+/** In a large benchmark every tool loses a few cases to errors, which moves its sums too little to set it apart. */
+const LEAST_SHARE = 0.95
 
-export function boardOf(group: Group, traces: Traces['of']): Board {
-  const { model, source, ranked, counts, scenarios, rows } = group
+export interface BoardInput {
+  caseOf(result: StoredResult): Case
+  /** Every run, the earlier ones included. */
+  runs: readonly Result[]
+  /** The folders, each of a tool and a scenario, that hold a damaged result. */
+  damaged: ReadonlySet<string>
+}
+
+/** It stays the same while a sweep adds models. */
+export function boardId(group: Group): string {
+  return digest(conditionsKey(group)).slice(0, 8)
+}
+
+export function boardOf(given: Group<StoredResult>, { caseOf, runs, damaged }: BoardInput): Board {
+  const { model, source, ranked, suite } = given
+  const most = Math.max(...given.rows.map(({ scenarios }) => scenarios))
+  const isPartial = ({ scenarios }: Row): boolean => scenarios < most * LEAST_SHARE
+  // Fewer scenarios take fewer tokens, which earns no place.
+  const rows = given.rows.toSorted((a, b) => Number(isPartial(a)) - Number(isPartial(b)))
+  const group = { ...given, rows }
+  const key = conditionsKey(group)
+  const byScenario = groupBy(
+    rows.flatMap(({ results }) => results),
+    ({ scenario }) => scenario,
+  )
+  const damagedOf = ({ tool }: Row): string[] =>
+    damaged.size > 0 ? group.scenarios.filter((scenario) => damaged.has(pairFolder({ tool, scenario, suite }))) : []
   return {
     ...sectionOf(group),
+    id: boardId(group),
     fullTables: sectionOf(group, { full: true }).tables,
     source,
     badge: model === 'direct' ? 'no model' : BADGES[source],
     ranked,
-    counts,
-    scenarios,
-    broken: distinct(rows.flatMap(({ results }) => results.filter(referenceFails).map(({ scenario }) => scenario))),
-    entrants: rows.map((row) => entrantOf(row, traces)),
+    scenarios: [...byScenario]
+      .map(([id, all]) => ({ id, tags: distinct(all.flatMap(({ tags }) => tags)), broken: all.some(referenceFails) }))
+      .sort((a, b) => byText(a.id, b.id)),
+    entrants: rows.map((row) => ({
+      ...entrantOf(row, row.results.map(caseOf)),
+      partial: isPartial(row),
+      damaged: damagedOf(row),
+    })),
+    history: historyOf(runs.filter((run) => conditionsKey(run) === key)),
   }
 }
 
-function entrantOf(row: Row, traces: Traces['of']): Entrant {
-  const { tool, labels, counts, out_of, first_try, tokens, tokens_quality, cost, statistics, results } = row
-  const counted = ({ attempt_log }: Result): Shares[] =>
-    attempt_log.flatMap((record) => (record.counted && traces.get(record)?.shares) || [])
+function entrantOf(row: Row, cases: Case[]): Omit<Entrant, 'partial' | 'damaged'> {
+  const { tool, labels, counts, out_of, first_try, tokens, tokens_quality, cost, scenarios, statistics } = row
+  const ran = cases.filter(({ state }) => state !== 'errored' && state !== 'skipped')
   // Like the row's tokens: one pass over the scenarios, each the mean of its trials.
-  const means = [...groupBy(results.filter(hasRun), ({ scenario }) => scenario).values()].map((trials) => {
-    const all = addShares(trials.flatMap(counted))
+  const means = [...groupBy(ran, ({ scenario }) => scenario).values()].map((trials) => {
+    const counted = trials.flatMap(({ attempts }) => attempts.filter(({ counted }) => counted))
+    const all = addShares(counted.map(({ shares }) => shares))
     return sharesFrom((part) => all[part] / trials.length)
   })
   return {
-    tool,
+    ...{ tool, labels, counts, out_of, first_try, tokens, tokens_quality, cost, scenarios, cases },
     label: toolColumn[1](row),
-    labels,
-    counts,
-    out_of,
-    first_try,
     interval: statistics?.interval ?? undefined,
-    tokens,
-    tokens_quality,
-    cost,
     shares: scaleShares(addShares(means), tokens ?? 0),
-    cases: results.map((result) => caseOf(result, traces)),
   }
-}
-
-function caseOf(result: Result, traces: Traces['of']): Case {
-  const { scenario, trial, trials, check, version, runtime, timestamp, attempt_log } = result
-  const { tokens, tokens_quality, cost } = caseSpend(result)
-  const id = `${pairDirOf('', result).replaceAll('\\', '/')}/${timestamp}`
-  const attempts = attempt_log.flatMap((whole) => {
-    const { answer, ...record } = whole
-    const traced = traces.get(whole)
-    return traced ? { id: `${id}/attempt-${record.number}`, state: stateOf(whole), record, ...traced } : []
-  })
-  const spend = { tokens, tokens_quality, cost }
-  return { id, scenario, trial, trials, check, version, runtime, state: stateOf(result), spend, attempts }
-}
-
-function stateOf({ status, ungraded, judge }: Outcome): State {
-  if (!ungraded || status === 'errored' || status === 'skipped') return status
-  return judge ? 'judged' : 'ungraded'
 }

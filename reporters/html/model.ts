@@ -1,98 +1,109 @@
 /** What the report holds. The page only lays it out: every leaderboard figure arrives worked out. */
+import type { Choice } from '../../src/results/choices.ts'
+import type { Cause } from '../../src/results/failure-causes.ts'
+import type { HistoryEntry } from '../../src/results/history.ts'
 import type { Row } from '../../src/results/leaderboard.ts'
-import type { AttemptRecord, Result, Spend, Status } from '../../src/results/schema.ts'
-import type { Transcript } from '../../src/results/transcript.ts'
-import type { LatencyRow, RequestRow, UsageRow, WebRow } from '../../src/trace/rows.ts'
-import type { FilePart } from '../file-part.ts'
+import type { AttemptRecord, Cost, Result, Spend, Status } from '../../src/results/schema.ts'
 import type { Section, Table } from '../section.ts'
-import type { Timeline } from '../timeline.ts'
 import type { Shares } from './shares.ts'
+
+/** Names a part that the page loads when it is first shown: a pack in the file, or an address on the server. */
+export type Ref = string
 
 export interface Report {
   boards: Board[]
-  /** What was left out of the file. */
+  /** Every tool on every real model, when there are several. */
+  choice?: Choosing
+  /** Runs whose result is damaged or missing, each by its folder below the data folder. */
+  unread: { folder: string; reason: string }[]
+  /** What else is not in it, or not yet. */
   cuts: string[]
+  /** The lines by which its tasks ask to be kept out of training data. */
+  canaries: string[]
+}
+
+export interface Choosing extends Section {
+  /** In the order of the table's rows. `leftOut` are the scenarios that it has a verdict on, and some other has not. */
+  pairs: (Choice & { board: string; leftOut: string[] })[]
 }
 
 /** The tools that ran under the same conditions. */
 export interface Board extends Section {
+  id: string
   /** `tables` with every column. */
   fullTables: Table[]
   source: Result['source']
   /** Marks, in every view, results that no real model gave. */
   badge?: string
   ranked: boolean
-  counts: Row['counts']
-  scenarios: string[]
-  /** The scenarios whose reference fails here. */
-  broken: string[]
+  /** `broken`: its reference fails here. */
+  scenarios: { id: string; tags: string[]; broken: boolean }[]
   entrants: Entrant[]
+  /** Oldest first. */
+  history: HistoryEntry[]
 }
 
 type Standing = 'tool' | 'labels' | 'counts' | 'out_of' | 'first_try' | 'tokens' | 'tokens_quality' | 'cost'
 
-export interface Entrant extends Pick<Row, Standing> {
+export interface Entrant extends Pick<Row, Standing | 'scenarios'> {
   /** Its name with its marks, as in the tables. */
   label: string
+  /** It ran too few of the scenarios for its sums to stand beside the others'. */
+  partial: boolean
   /** Of its first tries, where a model was sampled. */
   interval?: [low: number, high: number]
   /** Add up to `tokens`. */
   shares: Shares
   cases: Case[]
+  /** The scenarios on which one of its results is damaged. */
+  damaged: string[]
 }
 
 /** `judged` and `ungraded` cases ran, but have no pass mark. */
 export type State = Status | 'judged' | 'ungraded'
 
-export interface Case extends Pick<Result, 'scenario' | 'trial' | 'trials' | 'check' | 'version' | 'runtime'> {
+export interface Used {
+  tokens: number
+  quality: Spend['tokens_quality']
+  cost: Pick<Cost, 'usd' | 'source'>
+}
+
+export interface Case extends Pick<Result, 'scenario' | 'trial' | 'trials'> {
   /** Its folder, below the data folder. */
   id: string
   state: State
-  /** Over its counted attempts. */
-  spend: Pick<Spend, 'tokens' | 'tokens_quality' | 'cost'>
+  /** Set for a skipped case that was planned and has no result. */
+  pending?: 'not started' | 'unfinished'
+  /** The start of its reason, unless it passed. */
+  check?: string
+  score?: number | null
+  /** Of its first counted attempt, like the tables' means. */
+  rewards?: Result['rewards']
   attempts: Attempt[]
+  /** Its `CaseFile`. */
+  file: Ref
 }
 
-export interface Attempt {
-  /** Its folder, below the data folder. */
-  id: string
+export interface Attempt extends Used, Pick<AttemptRecord, 'number' | 'counted' | 'wall_ms'> {
   state: State
-  record: Omit<AttemptRecord, 'answer'>
-  /** Add up to the record's tokens. */
+  calls: number
+  /** Add up to `tokens`. */
   shares: Shares
-  /** The pack that holds its `Detail`, or why there is none. */
-  detail: { pack: string } | { missing: string }
+  /** For a failed attempt whose trace was read. */
+  causes?: Partial<Record<Cause, string>>
 }
 
-/** An attempt's trace, unpacked when it is first shown. */
-export interface Detail {
-  transcript: Transcript
-  timeline: Timeline
-  calls: Call[]
-  /** What the calls' bodies are made of, each once. */
-  pieces: unknown[]
-  fetches: WebRow[]
-  answer?: string
-  diff?: FilePart
-  /** The end of each. */
-  logs: (FilePart & { name: string })[]
+/** The rest of what is stored of a case. */
+export interface CaseFile extends Pick<Result, 'check' | 'version' | 'runtime' | 'task_set' | 'verified'> {
+  /** Each with its `Detail`, or why there is none. */
+  attempts: { record: Omit<AttemptRecord, 'answer'>; detail: { ref: Ref } | { missing: string } }[]
 }
 
-/** A JSON object's fields in order. A list's items, and any other value, are positions in `pieces`. */
-export type SplitBody = [field: string, value: number | number[]][]
-
-export interface Call {
-  request: Omit<RequestRow, 'body'>
-  body?: SplitBody
-  /** The request as the agent sent it, before it was translated and the model and sampling were set. */
-  agentBody?: SplitBody
-  /** The model's bytes. */
-  reply?: FilePart
-  usage?: UsageRow
-  latency?: LatencyRow
-  /** Absent when its usage is unknown. */
-  shares?: Shares
-}
+export const attemptId = (run: Pick<Case, 'id'>, { number }: { number: number }): string =>
+  `${run.id}/attempt-${number}`
 
 /** Starts a string that stands for the pack whose id follows. */
 export const PACK_MARK = '\0'
+
+/** Follows what is kept of a text that was too long for the file. */
+export const CUT_MARK = '[Cut from this report:'

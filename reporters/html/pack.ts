@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { gzipSync } from 'node:zlib'
 import { formatCount } from '../format.ts'
-import { PACK_MARK } from './model.ts'
+import { CUT_MARK, PACK_MARK } from './model.ts'
 
 /** Gzipped JSON in base64, by a hash of its content. */
 export type Packs = Map<string, string>
@@ -12,8 +12,8 @@ const SHARED_TEXT = 1024
 
 /** Stores a value and returns its id. Long texts get packs of their own, so all who hold one share a single copy. */
 export function pack(packs: Packs, value: unknown): string {
-  const json = JSON.stringify(value, (_, item) => {
-    if (item instanceof Shared) return PACK_MARK + store(packs, JSON.stringify(item.value))
+  const json = JSON.stringify(value, function (this: Record<string, unknown>, key, item) {
+    if (this[key] instanceof Shared) return PACK_MARK + store(packs, JSON.stringify(item))
     if (typeof item !== 'string' || (item.length < SHARED_TEXT && !item.startsWith(PACK_MARK))) return item
     return PACK_MARK + store(packs, JSON.stringify(cut(item)))
   })
@@ -27,11 +27,15 @@ export class Shared {
   constructor(value: unknown) {
     this.value = value
   }
+
+  toJSON(): unknown {
+    return this.value
+  }
 }
 
 function cut(text: string): string {
   if (text.length <= MAX_TEXT) return text
-  return `${text.slice(0, MAX_TEXT)}\n[Cut from this report: ${formatCount(text.length - MAX_TEXT)} more characters.]`
+  return `${text.slice(0, MAX_TEXT)}\n${CUT_MARK} ${formatCount(text.length - MAX_TEXT)} more characters.]`
 }
 
 function store(packs: Packs, json: string): string {

@@ -23,15 +23,13 @@ export const command: Command = withResultOptions(
     .option('-o, --output <file>', 'write to a file in place of printing')
     .option('--force', 'replace the file if it exists'),
 ).action(async (flags: Flags) => {
+  const { selectionOf } = await import('./selection.ts')
   const { loadAccounts } = await import('./stored.ts')
   const { checkOutput, writeOutput } = await import('./output-file.ts')
-  const { latestRuns } = await import('../results/latest.ts')
-  const { selectResults } = await import('../results/select.ts')
 
   const file = flags.html ?? flags.output
   if (file !== undefined) checkOutput(file, flags.force)
-  const stored = await loadAccounts(flags)
-  const text = await render({ ...stored, results: selectResults(latestRuns(stored.results), flags) }, flags)
+  const text = await render(selectionOf(await loadAccounts(flags), flags), flags)
   if (file === undefined) {
     process.stdout.write(text)
   } else {
@@ -42,7 +40,7 @@ export const command: Command = withResultOptions(
 
 async function render(stored: StoredResults, flags: Flags): Promise<string> {
   const { results } = stored
-  if (flags.html !== undefined) return (await import('../../reporters/html/report.ts')).renderHtmlReport(results)
+  if (flags.html !== undefined) return (await import('../../reporters/html/report.ts')).renderHtmlReport(stored)
   if (flags.json) return (await import('../../reporters/json.ts')).renderJson(stored)
   if (flags.csv) return (await import('../../reporters/csv.ts')).renderCsv(results)
   if (flags.markdown) return (await import('../../reporters/markdown.ts')).renderMarkdown(results, flags)

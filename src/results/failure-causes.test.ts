@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, it, onTestFinished } from 'vitest'
 import { makeAttempt, makeTrace, writeTrace } from '../testing/results.ts'
+import { TraceFiles } from '../trace/files.ts'
 import { causesOf } from './failure-causes.ts'
 import { evidenceOf } from './failure-evidence.ts'
 import { buildTranscript } from './transcript.ts'
@@ -15,7 +16,14 @@ async function causes({ trace = ran('ls'), files = {}, record = {} }) {
   const dir = mkdtempSync(join(tmpdir(), 'lab-causes-'))
   onTestFinished(() => rmSync(dir, { recursive: true }))
   await writeTrace(dir, trace, files)
-  return causesOf(await evidenceOf(dir, makeAttempt({ status: 'failed', ...record }), trace, buildTranscript(trace)))
+  return causesOf(
+    await evidenceOf(
+      await TraceFiles.open(dir),
+      makeAttempt({ status: 'failed', ...record }),
+      trace,
+      buildTranscript(trace),
+    ),
+  )
 }
 
 it('names nothing that the trace does not show', async () => {

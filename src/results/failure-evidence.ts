@@ -1,23 +1,23 @@
-import { existsSync } from 'node:fs'
-import { join } from 'node:path'
 import { OVERFLOW } from '../proxy/ruling.ts'
+import type { TraceFiles } from '../trace/files.ts'
 import { PROMPTS_FILE, type Trace } from '../trace/read.ts'
 import { testPaths } from '../util/test-paths.ts'
-import { readText } from '../util/text.ts'
 import type { Evidence } from './failure-causes.ts'
 import type { AttemptRecord } from './schema.ts'
 import type { Transcript } from './transcript.ts'
 
+const MAX_BYTES = 4_000_000
 const TOO_LONG = [400, 413, 422]
 const EDITED = /^(?:diff --git "?a\/(.+?)"? "?b\/.*\n(?!new file|# absent)|# (?:changed|removed) "?(.+?)"?$)/gm
 
 export async function evidenceOf(
-  traceDir: string,
+  files: TraceFiles,
   record: AttemptRecord,
   trace: Trace,
   { steps, tools }: Transcript,
 ): Promise<Evidence> {
-  const read = (name: string): Promise<string | undefined> => readText(join(traceDir, name)).catch(() => undefined)
+  const read = async (name: string): Promise<string | undefined> =>
+    files.sizeOf(name) === 0 ? '' : (await files.start(name, MAX_BYTES))?.text
   const [diff, prompts = ''] = await Promise.all([read('work.diff'), read(PROMPTS_FILE)])
   const edited = [...(diff ?? '').matchAll(EDITED)].map(([, shown, named]) => shown ?? named ?? '')
   let overflowedAt: number | undefined
@@ -37,7 +37,7 @@ export async function evidenceOf(
     toolCalls: tools.length > 0 ? steps.flatMap((step) => (step.role === 'agent' ? step.toolCalls : [])) : undefined,
     changedNothing: diff === undefined ? undefined : diff === '',
     changedTests: edited.filter(testPaths()),
-    hasTests: /\btests?\b/i.test(prompts) || existsSync(join(traceDir, 'test_output.txt')),
+    hasTests: /\btests?\b/i.test(prompts) || files.sizeOf('test_output.txt') !== undefined,
     overflowedAt,
   }
 }

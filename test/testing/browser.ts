@@ -1,12 +1,6 @@
-import { existsSync } from 'node:fs'
-import { delimiter, join } from 'node:path'
 import { type Browser, chromium } from 'playwright-core'
 import { afterAll, beforeAll, beforeEach, describe, it, onTestFinished } from 'vitest'
-
-const executablePath = (process.env.PATH ?? '')
-  .split(delimiter)
-  .flatMap((dir) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(dir, name)))
-  .find((path) => existsSync(path))
+import { executablePath } from '../../src/testing/chromium.ts'
 
 /**
  * `describe`, for tests that need Chromium. Without one the suite is skipped with the reason, or fails in CI.

@@ -1,56 +1,87 @@
 import type { VNode } from 'preact'
-import { useLayoutEffect, useMemo, useState } from 'preact/hooks'
+import { useLayoutEffect, useMemo } from 'preact/hooks'
 import { plainLine } from '../../../src/util/plain-text.ts'
 import type { Report } from '../model.ts'
-import { AttemptView } from './attempt-view.tsx'
-import { Overview } from './overview.tsx'
-import { Empty, Switch } from './parts.tsx'
-import { findPick, picksOf } from './picks.ts'
-import { href, useRoute, useViewFocus } from './route.ts'
-import { ToolView } from './tool-view.tsx'
+import { AttemptView } from './attempt/attempt-view.tsx'
+import { groupNamed } from './overview/failure-groups.ts'
+import { FailureView } from './overview/failure-view.tsx'
+import { Notices } from './overview/notices.tsx'
+import { Overview } from './overview/overview.tsx'
+import { Empty, Notes, Switch, Title } from './parts.tsx'
+import { findPick, pairHref, pairsAcross, pairsOn, picksOf } from './picks.ts'
+import { useChoice } from './state/kept.ts'
+import { usePlace } from './state/place.ts'
+import { ALL_MODELS, href, useRoute } from './state/route.ts'
+import { ToolView } from './tool/tool-view.tsx'
 
 const THEMES = ['Auto', 'Light', 'Dark'] as const
 
-export function App({ report }: { report: Report }): VNode {
+/** `connected` is given on a page that follows a server. */
+export function App({ report, connected }: { report: Report; connected?: boolean }): VNode {
   const route = useRoute()
-  const picks = useMemo(() => picksOf(report), [report])
+  const isAttempt = route.a !== undefined
+  const picks = useMemo(() => (isAttempt ? picksOf(report.boards.flatMap(pairsOn)) : []), [report, isAttempt])
   const pick = findPick(picks, route.a)
-  const boardIndex = pick?.boardIndex ?? route.board ?? '0'
-  const board = report.boards[Number(boardIndex)]
-  const entrant = pick?.entrant ?? board?.entrants.find(({ tool }) => tool === route.tool)
-  useViewFocus(pick?.run.id ?? href({ board: boardIndex, tool: entrant?.tool }))
+  const first = report.choice && route.tool === undefined ? ALL_MODELS : report.boards[0]?.id
+  const boardId = pick?.board.id ?? route.board ?? first
+  const board = report.boards.find(({ id }) => id === boardId)
+  const pairs = useMemo(
+    () => (board ? pairsOn(board) : boardId === ALL_MODELS ? pairsAcross(report) : []),
+    [report, board, boardId],
+  )
+  const pair = pick ?? (board && pairs.find(({ entrant }) => entrant.tool === route.tool))
+  const group = groupNamed(route.why)
+  usePlace(pick?.run.id ?? href({ board: boardId, tool: route.tool, why: route.why, a: route.a }), route.at)
 
   const view = (): VNode => {
     if (pick) return <AttemptView pick={pick} picks={picks} route={route} />
-    if (!board || route.a || (route.tool && !entrant)) {
+    if (report.boards.length === 0) {
+      return (
+        <>
+          <Title title="No results" hint={connected ? 'They will show here as they are stored.' : undefined} />
+          <Notices report={report} />
+        </>
+      )
+    }
+    if (isAttempt || pairs.length === 0 || (route.tool !== undefined && !pair) || (route.why !== undefined && !group)) {
       return (
         <Empty>
-          This report holds no such result. <a href={href({})}>Go to the leaderboard.</a>
+          This report holds no such result. A newer run may have taken its place.{' '}
+          <a href={href({ board: first })}>Go to the leaderboard.</a>
         </Empty>
       )
     }
-    if (entrant) return <ToolView board={board} entrant={entrant} />
-    return <Overview report={report} board={board} boardIndex={boardIndex} />
+    if (group) return <FailureView group={group} pairs={pair ? [pair] : pairs} board={board} />
+    if (pair) return <ToolView pair={pair} choice={report.choice} />
+    return <Overview report={report} board={board} pairs={pairs} route={{ ...route, board: boardId }} />
   }
   return (
     <>
       <header class="bar">
         <nav aria-label="Breadcrumb">
-          <a class="brand" href={href({ board: board && boardIndex })}>
+          <a class="brand" href={href({ board: pairs.length > 0 ? boardId : first })}>
             Agent lab
           </a>
-          {entrant && <a href={href({ board: boardIndex, tool: entrant.tool })}>{plainLine(entrant.tool)}</a>}
+          {pair && <a href={pairHref(pair)}>{plainLine(pair.entrant.tool)}</a>}
           {pick && <span>{plainLine(pick.run.scenario)}</span>}
         </nav>
+        {connected !== undefined && (
+          <span role="status" class={`pill ${connected ? 'passed' : 'errored'}`}>
+            {connected ? 'Live' : 'Server stopped'}
+          </span>
+        )}
         <ThemeSwitch />
       </header>
-      <main>{view()}</main>
+      <main>
+        {view()}
+        <Notes notes={report.canaries} />
+      </main>
     </>
   )
 }
 
 function ThemeSwitch(): VNode {
-  const [theme, setTheme] = useState<(typeof THEMES)[number]>('Auto')
+  const [theme, setTheme] = useChoice('theme', THEMES)
   useLayoutEffect(() => {
     document.documentElement.style.colorScheme = theme === 'Auto' ? '' : theme.toLowerCase()
   }, [theme])

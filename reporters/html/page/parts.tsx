@@ -1,10 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact'
-import { useState } from 'preact/hooks'
-import { plainText } from '../../../src/util/plain-text.ts'
-import { formatCount } from '../../format.ts'
+import { plainLine } from '../../../src/util/plain-text.ts'
 import type { Board, State } from '../model.ts'
-
-const FOLDED = { lines: 14, characters: 1600 }
 
 /** So that no state is told by colour alone. */
 export const GLYPHS: Record<State, string> = {
@@ -32,12 +28,15 @@ export function Badge({ board: { badge } }: { board: Board }): VNode | null {
   return badge ? <span class="badge">{badge}</span> : null
 }
 
-export function Card(props: Parent & { title: string; hint?: string; action?: ComponentChildren }): VNode {
+/** `part` is its name in an address. */
+export function Card(
+  props: Parent & { title: string; hint?: string; action?: ComponentChildren; part?: string },
+): VNode {
   return (
-    <section class="card" aria-label={props.title}>
+    <section class="card" aria-label={props.title} data-part={props.part}>
       <header>
         <div>
-          <h2>{props.title}</h2>
+          <h2 tabIndex={-1}>{props.title}</h2>
           {props.hint && <p class="hint">{props.hint}</p>}
         </div>
         {props.action}
@@ -45,6 +44,29 @@ export function Card(props: Parent & { title: string; hint?: string; action?: Co
       {props.children}
     </section>
   )
+}
+
+export function Title({
+  title,
+  board,
+  hint,
+  children,
+}: Parent & { title: string; board?: Board; hint?: string }): VNode {
+  return (
+    <div class="title">
+      <div>
+        <h1 tabIndex={-1}>
+          {plainLine(title)} {board && <Badge board={board} />}
+        </h1>
+        {hint && <p class="hint">{plainLine(hint)}</p>}
+      </div>
+      {children}
+    </div>
+  )
+}
+
+export function Notes({ notes }: { notes: readonly (string | false | undefined)[] }): VNode {
+  return <ul class="notes">{notes.map((note) => note && <li key={note}>{plainLine(note)}</li>)}</ul>
 }
 
 export function Switch<T extends string>(props: { options: readonly T[]; value: T; set: (value: T) => void }): VNode {
@@ -61,33 +83,6 @@ export function Switch<T extends string>(props: { options: readonly T[]; value: 
 
 export function Empty({ children }: Parent): VNode {
   return <p class="empty">{children}</p>
-}
-
-/** Text from a trace, without terminal escapes. A long one is folded. */
-export function Text({ text, prose = false }: { text: string; prose?: boolean }): VNode {
-  const [open, setOpen] = useState(false)
-  const whole = plainText(text).trimEnd()
-  const start = whole.slice(0, FOLDED.characters).split('\n', FOLDED.lines).join('\n')
-  return (
-    <div>
-      <pre class={prose ? 'prose' : undefined}>{open ? whole : start}</pre>
-      {start !== whole && (
-        <button type="button" class="more" aria-expanded={open} onClick={() => setOpen(!open)}>
-          {open ? 'Show less' : `Show ${formatCount(whole.length - start.length)} more characters`}
-        </button>
-      )}
-    </div>
-  )
-}
-
-export function Cut({ bytes, file, kept }: { bytes: number; file: string; kept: 'start' | 'end' }): VNode | null {
-  if (bytes === 0) return null
-  return (
-    <p class="callout">
-      Cut from this report: the {kept === 'end' ? 'first' : 'last'} {formatCount(bytes)} bytes. trace/{file} has all of
-      it.
-    </p>
-  )
 }
 
 export function Head({ names, textColumns = 1 }: { names: readonly string[]; textColumns?: number }): VNode {

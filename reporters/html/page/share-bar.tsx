@@ -32,6 +32,7 @@ export function ShareLegend({ shares, figures }: { shares: Shares; figures?: boo
         <li key={part}>
           <span class={`fill ${part}`} />
           {figures ? describe(shares, part) : PARTS[part]}
+          {part === 'untraced' && ', as no trace that was read has these calls'}
         </li>
       ))}
     </ul>

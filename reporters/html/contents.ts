@@ -1,0 +1,78 @@
+import { dirname } from 'node:path'
+import { isGraded } from '../../src/results/case-spend.ts'
+import { choicesOf } from '../../src/results/choices.ts'
+import { distinct } from '../../src/results/collections.ts'
+import { isStandIn } from '../../src/results/latest.ts'
+import { SUITES_FOLDER } from '../../src/results/layout.ts'
+import { buildLeaderboard, type Group } from '../../src/results/leaderboard.ts'
+import { type StoredResult, type StoredResults, stillUnfinished } from '../../src/results/store.ts'
+import { choiceSection } from '../choice-section.ts'
+import { boardId, boardOf } from './boards.ts'
+import { caseOf, type Holder } from './cases.ts'
+import type { Choosing, Report } from './model.ts'
+
+const NO_RESULT = 'it has no result, so it is still running or was killed'
+
+/** `results` are the latest runs that were selected. */
+export interface Selection extends Partial<StoredResults> {
+  results: StoredResult[]
+  /** The same selection with the earlier runs, for the history. */
+  runs?: StoredResult[]
+}
+
+/** All that the page needs before anything is opened. */
+export function contentsOf(selection: Selection, holder: Holder, cuts: string[]): Report {
+  const { results, runs = results, damaged = [] } = selection
+  const groups = buildLeaderboard(results)
+  const taken = new Set<string>()
+  const input = {
+    caseOf: (result: StoredResult) => caseOf(result, holder, taken),
+    runs,
+    damaged: new Set(damaged.map(({ path }) => belowData(dirname(dirname(path)), 2))),
+  }
+  return {
+    boards: groups.map((group) => boardOf(group, input)),
+    choice: choosingOf(groups),
+    unread: unreadOf(selection),
+    cuts,
+    canaries: distinct(results.map(({ canary }) => canary)),
+  }
+}
+
+function unreadOf({ results, runs = results, damaged = [], unfinished = [] }: Selection): Report['unread'] {
+  const shown = new Set(runs.filter(isStandIn).map(({ dir }) => dir))
+  const open = stillUnfinished({ results: runs.filter((run) => !isStandIn(run)), damaged, unfinished })
+  return [
+    ...damaged.map(({ path, reason }) => ({
+      folder: belowData(dirname(path), 3),
+      reason: `its result.json is damaged: ${reason.replaceAll(path, 'result.json')}`,
+    })),
+    ...open.filter((dir) => !shown.has(dir)).map((dir) => ({ folder: belowData(dir, 3), reason: NO_RESULT })),
+  ]
+}
+
+/** The last `depth` names of a path, after its suite's folder if it is in one. */
+function belowData(path: string, depth: number): string {
+  const names = path.split(/[\\/]/)
+  return names.slice(names.at(-depth - 2) === SUITES_FOLDER ? -depth - 2 : -depth).join('/')
+}
+
+function choosingOf(groups: readonly Group[]): Choosing | undefined {
+  const choices = choicesOf(groups).flatMap((choice) => {
+    const group = groups.find(({ title }) => title === choice.group)
+    const results = group?.rows.find(({ tool }) => tool === choice.tool)?.results ?? []
+    const graded = new Set(results.filter(isGraded).map(({ scenario }) => scenario))
+    return group ? { choice, board: boardId(group), graded } : []
+  })
+  if (choices.length === 0) return undefined
+  const isCommon = (scenario: string): boolean =>
+    choices.every(({ choice, graded }) => !choice.compared || graded.has(scenario))
+  return {
+    ...choiceSection(choices.map(({ choice }) => choice)),
+    pairs: choices.map(({ choice, board, graded }) => ({
+      ...choice,
+      board,
+      leftOut: choice.compared ? [...graded].filter((scenario) => !isCommon(scenario)) : [],
+    })),
+  }
+}

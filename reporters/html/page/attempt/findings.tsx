@@ -1,0 +1,72 @@
+import type { VNode } from 'preact'
+import { CAUSES, type Cause } from '../../../../src/results/failure-causes.ts'
+import { plainLine } from '../../../../src/util/plain-text.ts'
+import type { CaseFile } from '../../model.ts'
+import { Pill } from '../parts.tsx'
+import type { Shown } from '../picks.ts'
+import { whyNoCost } from '../spend.ts'
+import type { Stored } from './side.ts'
+
+const ROUTES = {
+  forwarded: 'forwarded in the agent’s own protocol',
+  translated: 'translated to the upstream’s protocol',
+}
+
+const scores = (rewards: Record<string, number>): string =>
+  Object.entries(rewards)
+    .map(([name, value]) => `${name} ${value}`)
+    .join(', ')
+
+export function Findings({ pick, file, record }: { pick: Shown; file: CaseFile; record: Stored }): VNode {
+  const { grades = {}, judge } = record
+  const isBroken = file.verified?.reference_passes === false
+  return (
+    <ul class="findings">
+      {isBroken && <li class="callout">The reference fails this task here too, so no agent can be blamed.</li>}
+      {file.verified?.none_passes && <li class="callout">Doing nothing passes this task here.</li>}
+      {Object.entries(pick.attempt?.causes ?? {}).map(([cause, seen]) => (
+        <li key={cause}>
+          <span class="pill failed">{CAUSES[cause as Cause].title}</span> {seen}
+        </li>
+      ))}
+      {Object.entries<{ passed: boolean; reason: string }>(grades).map(([name, { passed, reason }]) => (
+        <li key={name}>
+          <Pill state={passed ? 'passed' : 'failed'}>{`${name} ${passed ? 'passed' : 'failed'}`}</Pill>{' '}
+          {plainLine(reason)}
+        </li>
+      ))}
+      {judge && (
+        <li>
+          <Pill state="judged">model-judged {judge.score ?? 'unreadable'}</Pill>{' '}
+          {plainLine(`${judge.model}: ${judge.reason}`)}
+        </li>
+      )}
+      {remarksOn(pick, record).map((remark) => remark && <li key={remark}>{plainLine(remark)}</li>)}
+    </ul>
+  )
+}
+
+function remarksOn({ board, attempt }: Shown, record: Stored): (string | false | undefined)[] {
+  const { notes = [], edited_tests = [], steps = [], treatment = [], rewards, route, pinned, adapted, mcp } = record
+  const { counted, ending, exit_code, cost, tokens, tokens_quality: quality } = record
+  return [
+    rewards && `Rewards: ${scores(rewards)}.`,
+    ...steps.map((step) => `Step ${step.name}: ${scores(step.rewards)}.`),
+    !counted && 'Not counted as one of the agent’s attempts.',
+    (ending !== 'completed' || exit_code !== 0) && `Ending: ${ending}, exit code ${exit_code}.`,
+    edited_tests.length > 0 && !attempt?.causes && `Edited tests: ${edited_tests.join(', ')}.`,
+    ...treatment.map(({ path, lines, sent, first_turn }) => {
+      if (lines === 0) return `Treatment ${path} was laid in, and has no new text to look for.`
+      if (sent === 0) return `Treatment ${path} never reached the model.`
+      return `Treatment ${path} reached the model${first_turn ? ` from turn ${first_turn}` : ''}: ${sent} of ${lines} lines.`
+    }),
+    route &&
+      board.source === 'upstream' &&
+      `Calls were ${ROUTES[route]}.${pinned ? ` Sampling pinned: ${pinned.join(', ') || 'nothing'}.` : ''}`,
+    adapted && `Adapted for the upstream: ${adapted.join('; ')}.`,
+    mcp && `MCP servers: ${mcp.servers.join(', ') || 'none'}. Calls to them: ${mcp.calls}.`,
+    mcp?.reached_model === false && 'No request offered the model any tool of those servers.',
+    cost.usd === null && whyNoCost(board, { tokens: tokens.total, quality }),
+    ...notes,
+  ]
+}

@@ -1,0 +1,60 @@
+import { scaleLinear } from 'd3-scale'
+import type { VNode } from 'preact'
+import { formatDuration } from '../../../format.ts'
+import { PHASES, phasesIn, secondsOf } from '../../../timeline.ts'
+import { Empty, percent } from '../parts.tsx'
+import { type PanelProps, requestHref } from './side.ts'
+
+export function TimelinePanel(props: PanelProps): VNode {
+  const { rows } = props.detail.timeline
+  const { wall_ms, wait_ms } = props.record
+  if (rows.length === 0) return <Empty>The agent did not start.</Empty>
+  const end = Math.max(1, ...props.details.map(({ timeline }) => timeline.totalMs))
+  const ticks = scaleLinear([0, end], [0, 1]).ticks(4)
+  return (
+    <>
+      <p class="hint">The proxy sees only model calls, so the time after a turn counts as tools and agent.</p>
+      <p class="hint">
+        {wait_ms > 0
+          ? `${formatDuration(wall_ms + wait_ms)} in all, less ${formatDuration(wait_ms)} lost to the provider, is the wall time of ${formatDuration(wall_ms)}.`
+          : `Wall time: ${formatDuration(wall_ms)}.`}
+        {rows.some(({ label }) => label.startsWith('(side)')) && ' Side calls overlap the turns.'}
+      </p>
+      <figure class="timeline">
+        {rows.map(({ seq, label, bars }) => (
+          <a key={seq} href={seq === undefined ? undefined : requestHref(props, seq)} title={label}>
+            <span class="name">
+              {seq !== undefined && <b>{seq}</b>} {label}
+            </span>
+            <span class="track">
+              {bars.map(({ phase, from, to }) => (
+                <span
+                  key={phase}
+                  class={`fill phase-${phase}`}
+                  style={{ left: percent(from, end), width: percent(to - from, end) }}
+                  title={`${PHASES[phase]}: ${formatDuration(to - from)}`}
+                />
+              ))}
+            </span>
+            <span class="number">{formatDuration((bars.at(-1)?.to ?? 0) - (bars[0]?.from ?? 0))}</span>
+          </a>
+        ))}
+        <div class="ruler">
+          {ticks.map((tick) => (
+            <span key={tick} style={{ left: percent(tick, end) }}>
+              {secondsOf(tick)}
+            </span>
+          ))}
+        </div>
+      </figure>
+      <ul class="legend">
+        {phasesIn(rows).map((phase) => (
+          <li key={phase}>
+            <span class={`fill phase-${phase}`} />
+            {PHASES[phase]}
+          </li>
+        ))}
+      </ul>
+    </>
+  )
+}

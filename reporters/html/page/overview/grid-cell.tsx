@@ -1,0 +1,60 @@
+import type { VNode } from 'preact'
+import { mean } from '../../../../src/results/statistics.ts'
+import { plainLine } from '../../../../src/util/plain-text.ts'
+import { formatCost, formatTokens } from '../../../format.ts'
+import type { Case } from '../../model.ts'
+import { GLYPHS } from '../parts.tsx'
+import { type Pair, whichTry } from '../picks.ts'
+import { hasRun, isGraded, usedBy } from '../spend.ts'
+import { href } from '../state/route.ts'
+
+/** Starts the name of a figure that is a reward. */
+export const REWARD = 'Reward: '
+
+function rewardOf({ rewards = {} }: Case, figure: string): number | undefined {
+  const name = figure.slice(REWARD.length)
+  return Object.hasOwn(rewards, name) ? rewards[name] : undefined
+}
+
+function figureOf(run: Case, figure: string): string {
+  if (!hasRun(run)) return run.pending ?? run.state
+  if (figure.startsWith(REWARD)) return String(Number(rewardOf(run, figure)?.toFixed(3) ?? NaN)).replace('NaN', 'none')
+  const { tokens, cost, quality } = usedBy(run)
+  if (figure === 'Cost') return formatCost(cost, quality)
+  return run.state === 'judged' ? `score ${run.score ?? 'unreadable'}` : formatTokens(tokens, quality)
+}
+
+export function Cell(props: { pair: Pair; run: Case; figure: string; isStop: boolean }): VNode {
+  const { pair, run, figure, isStop } = props
+  const { id, state, scenario, attempts, trials, check } = run
+  const tries = attempts.filter(({ counted }) => counted).length
+  const shown = figureOf(run, figure)
+  const name = plainLine([`${pair.name} on ${scenario}`, ...whichTry(run)].join(', '))
+  const said = hasRun(run) ? `${state}, ${shown}${figure === 'Tokens' && state !== 'judged' ? ' tokens' : ''}` : shown
+  return (
+    <a
+      class={`cell ${state}`}
+      href={href({ a: id })}
+      tabIndex={isStop ? 0 : -1}
+      data-id={id}
+      aria-label={`${name}: ${said}`}
+      title={check ? `${said}: ${check}` : said}
+    >
+      <b>{GLYPHS[state]}</b>
+      {tries > 1 && <small>×{tries}</small>}
+      {(trials === 1 || (figure !== 'Tokens' && hasRun(run))) && <span>{shown}</span>}
+    </a>
+  )
+}
+
+/** Under a pair's column. */
+export function Subtotal({ cases, figure }: { cases: Case[]; figure: string }): VNode {
+  const graded = cases.filter(isGraded)
+  const rewards = figure.startsWith(REWARD) ? graded.flatMap((run) => rewardOf(run, figure) ?? []) : []
+  return (
+    <td>
+      {graded.length > 0 ? `${graded.filter(({ state }) => state === 'passed').length}/${graded.length}` : '-'}
+      {rewards.length > 0 && <span class="quiet">{` mean ${mean(rewards).toFixed(3)}`}</span>}
+    </td>
+  )
+}

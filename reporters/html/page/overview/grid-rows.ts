@@ -1,0 +1,61 @@
+import { byText, distinct, groupBy } from '../../../../src/results/collections.ts'
+import type { Board, Case, State } from '../../model.ts'
+import type { Pair } from '../picks.ts'
+import { isGraded } from '../spend.ts'
+import type { Route } from '../state/route.ts'
+
+export type GridRow = Board['scenarios'][number] & {
+  /** The trials of each pair. */
+  cells: Case[][]
+}
+
+export function verdictOf({ state }: Case): State {
+  return state === 'judged' ? 'ungraded' : state
+}
+
+export function hasVerdict(run: Case, verdict: string): boolean {
+  return verdictOf(run) === verdict || run.pending === verdict
+}
+
+export function rowsOf(pairs: readonly Pair[]): GridRow[] {
+  const columns = pairs.map(({ entrant }) => groupBy(entrant.cases, ({ scenario }) => scenario))
+  const boards = [...new Set(pairs.map(({ board }) => board))]
+  const scenarios = groupBy(
+    boards.flatMap((board) => board.scenarios),
+    ({ id }) => id,
+  )
+  return [...scenarios]
+    .map(([id, all]) => ({
+      id,
+      tags: distinct(all.flatMap(({ tags }) => tags)),
+      broken: all.some(({ broken }) => broken),
+      cells: columns.map((column) => column.get(id) ?? []),
+    }))
+    .filter(({ cells }) => cells.some(({ length }) => length > 0))
+    .sort((a, b) => byText(a.id, b.id))
+}
+
+/** Every word of the search must be in the scenario's name or tags, or in the reason of one of its cases. */
+export function filterRows(rows: readonly GridRow[], pairs: readonly Pair[], route: Route): GridRow[] {
+  const { q = '', tag, verdict, disagree } = route
+  const words = q.toLowerCase().split(/\s+/).filter(Boolean)
+  const textOf = ({ id, tags, cells }: GridRow): string =>
+    [id, ...tags, ...cells.flat().map(({ check }) => check)].join('\n').toLowerCase()
+  // A control passes or fails everything by design, and a case with no verdict is no opinion.
+  const disagrees = ({ cells }: GridRow): boolean => {
+    const graded = cells.map((trials, at) =>
+      pairs[at]?.entrant.labels.includes('control') ? [] : trials.filter(isGraded),
+    )
+    const rates = graded.flatMap((trials) =>
+      trials.length > 0 ? trials.filter(({ state }) => state === 'passed').length / trials.length : [],
+    )
+    return new Set(rates).size > 1
+  }
+  return rows.filter(
+    (row) =>
+      (tag === undefined || row.tags.includes(tag)) &&
+      (verdict === undefined || row.cells.flat().some((run) => hasVerdict(run, verdict))) &&
+      (disagree === undefined || disagrees(row)) &&
+      words.every((word) => textOf(row).includes(word)),
+  )
+}

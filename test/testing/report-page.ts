@@ -1,0 +1,61 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { afterAll } from 'vitest'
+import { renderHtmlReport } from '../../reporters/html/report.ts'
+import { selectionOf } from '../../src/cli/selection.ts'
+import { readResults } from '../../src/results/store.ts'
+import { makeResult, storeRun } from '../../src/testing/results.ts'
+
+export const PATIENT = { timeout: 60_000 }
+export const PHONE = { viewport: { width: 390, height: 760 } }
+
+/** A data folder that is removed after the suite. `publish` gives the address of its report. */
+export function dataFolder() {
+  const dir = mkdtempSync(join(tmpdir(), 'lab-html-'))
+  afterAll(() => rmSync(dir, { recursive: true, force: true }))
+  let reports = 0
+  return {
+    dir,
+    store: (fields, options = undefined) => storeRun(dir, makeResult(fields), options),
+    async publish(stored = undefined, maxTraceBytes = undefined) {
+      const file = join(dir, `report-${++reports}.html`)
+      writeFileSync(file, await renderHtmlReport(stored ?? selectionOf(await readResults(dir), {}), maxTraceBytes))
+      return pathToFileURL(file).href
+    },
+  }
+}
+
+export const idOf = ({ tool, scenario, timestamp }) => `${tool}/${scenario}/${timestamp}`
+export const card = (page, name) => page.getByRole('region', { name, exact: true })
+export const numberIn = (text) => Number(text.replace(/[^\d.]/g, ''))
+
+/** Waits until there is at least one. */
+export async function textsOf(locator) {
+  await locator.first().waitFor()
+  return (await locator.allInnerTexts()).map((text) => text.replace(/\s+/g, ' ').trim())
+}
+
+/** Waits until the tab's panels are filled. */
+export async function showTab(page, name) {
+  await page.getByRole('navigation', { name: 'Views of the attempt' }).getByRole('link', { name }).click()
+  await page.locator('.tabs [aria-current=true]', { hasText: name }).waitFor()
+  await page.locator('[aria-busy=true]').first().waitFor({ state: 'detached' })
+  return page.locator('.panel')
+}
+
+/** The text of one leg of the open request. */
+export async function showLeg(page, name) {
+  await page.getByRole('link', { name }).click()
+  await page.locator('[aria-current=true]', { hasText: name }).waitFor()
+  return page.locator('.panel > .raw').textContent()
+}
+
+/** It is on the screen, and nothing lies over either end of it. */
+export function isSeen(locator) {
+  return locator.evaluate((element) => {
+    const { left, right, top, bottom } = element.getClientRects()[0]
+    return [left + 3, right - 3].every((x) => element.contains(document.elementFromPoint(x, (top + bottom) / 2)))
+  })
+}
