@@ -1,7 +1,19 @@
 import { suggest } from '../src/util/suggest.ts'
 import type { Figure } from './figure.ts'
 
-const BENCHMARKS = ['proxy', 'crowd', 'report', 'container', 'schedule', 'startup', 'scale', 'tasks', 'harbor']
+const BENCHMARKS = [
+  'proxy',
+  'crowd',
+  'report',
+  'container',
+  'trees',
+  'kubernetes',
+  'schedule',
+  'startup',
+  'scale',
+  'tasks',
+  'harbor',
+]
 
 const named = process.argv.slice(2)
 const unknown = named.find((name) => !BENCHMARKS.includes(name))

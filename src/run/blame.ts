@@ -5,6 +5,7 @@ import { startFailure } from './start-failure.ts'
 
 const BY_CODE: Record<string, Ending> = {
   SANDBOX_LOST: 'sandbox',
+  SANDBOX_TAKEN: 'evicted',
   SERVICE_DOWN: 'service',
   WORK_CUT: 'storage',
   TASK_BROKEN: 'setup',
@@ -29,6 +30,7 @@ export function isGraded({ ending }: End): boolean {
 /** Blames the disk, a service or the sandbox where the error says so, and otherwise the step that threw. */
 export function endOf(error: unknown, step: Ending): End {
   const code = codeOf(error)
+  if (codeOf(Object(error).cause) === 'SANDBOX_TAKEN') return { ending: 'evicted', cause: messageOf(error) }
   if (code === 'ENOSPC' || code === 'EDQUOT') {
     return { ending: 'storage', cause: `The disk is full. Free some space, or move LAB_DATA. (${messageOf(error)})` }
   }

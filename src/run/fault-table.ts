@@ -9,6 +9,7 @@ export type Ending =
   | 'setup'
   | 'cannot-start'
   | 'sandbox'
+  | 'evicted'
   | 'service'
   | 'checker'
   | 'cancelled'
@@ -48,6 +49,7 @@ export const FAULT_TABLE: Readonly<Record<Ending, Policy>> = {
   setup: { verdict: 'errored' },
   'cannot-start': { verdict: 'errored' },
   sandbox: { verdict: 'errored' },
+  evicted: { verdict: 'errored', rerun: true },
   service: { verdict: 'errored' },
   checker: { verdict: 'errored' },
   storage: { verdict: 'errored' },

@@ -4,6 +4,7 @@ import pMap from 'p-map'
 import type { Recording } from '../proxy/recorded/recording.ts'
 import type { Budget } from '../proxy/types.ts'
 import { secondOf } from '../results/latest.ts'
+import { runtimeOptionsOf } from '../sandbox/options.ts'
 import { openRuntime } from '../sandbox/runtime.ts'
 import type { Runtime } from '../sandbox/types.ts'
 import type { Scenario } from '../scenario/scenario.ts'
@@ -52,10 +53,9 @@ export class Sweep {
     this.settings = settings
     this.budget = budgetOf(settings)
     this.say = onProgress ?? (() => {})
-    const { runtime, buildNetwork, cache: cacheDir } = settings
-    const open = once(() => openRuntime({ runtime, buildNetwork, cacheDir, onProgress, buildsNothing }))
+    const open = once(() => openRuntime({ ...runtimeOptionsOf(settings, onProgress), buildsNothing }))
     // It waits for version managers to name their programs, which can go on while the scenarios load.
-    if (runtime === 'local') open().catch(() => {})
+    if (settings.runtime === 'local') open().catch(() => {})
     this.runtime = once(async () => {
       await this.#folder()
       return open()

@@ -33,6 +33,7 @@ export async function findProvider(options: RuntimeOptions): Promise<Provider> {
   const local = async (fallback?: string): Promise<Provider> =>
     (await import('./local/provider.ts')).localProvider(options, fallback)
   if (runtime === 'local') return local()
+  if (runtime === 'kubernetes') return (await import('./kubernetes/provider.ts')).clusterProvider(options)
   const { findEngine, noEngineError } = await import('./container/engine.ts')
   const { engine, problem } = await findEngine(runtime)
   if (engine) return (await import('./container/provider.ts')).engineProvider(engine, options)

@@ -3,7 +3,7 @@ import { LabError } from '../util/errors.ts'
 import type { Layout } from './layout.ts'
 import { execReply, parseReply, setupReply } from './replies.ts'
 import type { ExecRequest } from './supervisor/protocol.ts'
-import { SupervisorClient, type Transport } from './supervisor-client.ts'
+import type { SupervisorClient } from './supervisor-client.ts'
 import { transfers } from './transfers.ts'
 import type { Area, CommandResult, Folder, Sandbox, SandboxOptions } from './types.ts'
 import { wire } from './wiring.ts'
@@ -13,8 +13,7 @@ const MAX_ARGUMENT_BYTES = 128 * 1024 - 1
 const MAX_COMMAND_BYTES = 2 ** 20
 
 /** Sets up a supervisor that has just been started, and ends it if that fails. */
-export async function openSandbox(transport: Transport, layout: Layout, options: SandboxOptions): Promise<Sandbox> {
-  const client = new SupervisorClient(transport)
+export async function openSandbox(client: SupervisorClient, layout: Layout, options: SandboxOptions): Promise<Sandbox> {
   return setUp(client, layout, options).catch(async (error: unknown) => {
     await client.close().catch(() => {})
     throw error

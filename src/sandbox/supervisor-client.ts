@@ -15,6 +15,8 @@ export interface Transport {
   stderr: Readable
   /** What it means when the pipes break. */
   whenLost: string
+  /** Once they have broken: a cause that is known better than by `whenLost`. */
+  explain?(): Promise<LabError | undefined>
   /** Ends it, and resolves once nothing of the sandbox runs. */
   close(): Promise<void>
 }
@@ -98,6 +100,8 @@ export class SupervisorClient {
     } catch (error) {
       if (error instanceof ProtocolError) this.#link.close(error)
       if (this.#link.failure) {
+        const known = !this.#closing && (await this.#transport.explain?.())
+        if (known) throw known
         const meaning = this.#closing ? '' : `${this.#transport.whenLost} ${this.#stderr}`
         const detail = `${this.#link.failure.message}. ${meaning}`.trim()
         throw new LabError('SANDBOX_LOST', `The sandbox was lost: ${detail}`, { cause: error })

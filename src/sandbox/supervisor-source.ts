@@ -19,7 +19,7 @@ let script: Promise<string> | undefined
 /** Node's arguments and variables that start the supervisor. Its code travels with them, so it is part of no image. */
 export async function supervisorLaunch(
   scratch: string,
-  where: 'container' | 'host',
+  where: 'container' | 'pod' | 'host',
   cacheDir: string,
 ): Promise<{ args: string[]; env: Record<string, string> }> {
   script ??= extname(self) === '.ts' ? cachedScript(cacheDir) : readFile(join(sources, BUILT_SCRIPT), 'utf8')

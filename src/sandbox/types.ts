@@ -4,7 +4,7 @@ import type { ToolSource } from './tool-source.ts'
 
 export type * from './task-spec.ts'
 
-export type RuntimeName = 'docker' | 'podman' | 'local'
+export type RuntimeName = 'docker' | 'podman' | 'kubernetes' | 'local'
 
 /** A tool's pinned package. `node` and `python` are the semver ranges that it runs on. */
 export interface ToolPackage {
@@ -27,10 +27,22 @@ export interface Installable {
   source?(): Promise<ToolSource>
 }
 
+export interface ClusterOptions {
+  /** The kubeconfig's by default. */
+  namespace?: string
+  /** Where images are pushed, and pulled from by the nodes. */
+  registry?: string
+  /** Laid over each pod's spec. */
+  podSpec?: object
+  /** Go ahead where pods cannot be kept off the network. */
+  openPods?: boolean
+}
+
 export interface RuntimeOptions {
   /** Detected when absent. */
   runtime?: RuntimeName
   buildNetwork?: string
+  cluster?: ClusterOptions
   /** Where the local runtime installs packages. */
   cacheDir: string
   /** What would have to be built, pulled or installed rejects with the code `NOT_BUILT` instead. */
@@ -74,7 +86,7 @@ export interface PreparedTask {
 /** The running services of one attempt. Every sandbox that is started with them reaches them by name. */
 export interface Sidecars extends AsyncDisposable {
   readonly routes: readonly Route[]
-  /** Why one of them no longer runs; undefined while all do. */
+  /** Why one of them no longer runs; undefined while all do. Rejects with `SANDBOX_TAKEN` as a sandbox does. */
   failure(): Promise<string | undefined>
   /** Runs a program in a service's own container. The output is stdout and stderr together. */
   exec(name: string, argv: readonly string[], user?: string, signal?: AbortSignal): Promise<SidecarResult>
@@ -195,8 +207,8 @@ export interface CopiedChanges extends Pick<CopiedTree, 'omitted'> {
 }
 
 /**
- * Methods reject with a `LabError` of code `SANDBOX_LOST` when the engine or the sandbox is gone. Copying out suspends
- * the processes that were kept, and the next command resumes them.
+ * Methods reject with a `LabError` of code `SANDBOX_LOST` when the engine or the sandbox is gone, or `SANDBOX_TAKEN` when a
+ * cluster has taken it away. Copying out suspends the processes that were kept, and the next command resumes them.
  */
 export interface Sandbox extends AsyncDisposable {
   readonly paths: Readonly<Record<Area, string>>

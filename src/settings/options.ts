@@ -95,7 +95,15 @@ export interface LabOptions {
   /** The most cases that run at once. Default: 3. */
   concurrency?: number
   /** Default: a container engine if one answers, else local. */
-  runtime?: 'docker' | 'podman' | 'local'
+  runtime?: 'docker' | 'podman' | 'kubernetes' | 'local'
+  /** Where pods run. Default: the kubeconfig's. */
+  namespace?: string
+  /** Where images are pushed for Kubernetes, such as `registry.example.com/team`. */
+  registry?: string
+  /** Laid over each pod's spec, for a node selector, pull secrets or a runtime class. */
+  podSpec?: Record<string, unknown>
+  /** Go ahead on a cluster that cannot keep pods off its network. */
+  openPods?: boolean
   /** The network for image builds, such as `host`. */
   buildNetwork?: string
   /** Default: 12. A scenario may raise it. */

@@ -113,6 +113,30 @@ const models = fromText(
     .min(1, MODELS),
 )
 
+const NAMESPACE = 'the name of a namespace, in lower-case letters, digits and dashes'
+const REGISTRY = 'a host and an optional path, without https://, such as registry.example.com/team'
+const registry = fromText(
+  (value) => value.replace(/\/$/, ''),
+  // An engine takes any other first part for an account on Docker Hub.
+  z.string(REGISTRY).regex(/^(localhost|[\w-]+(\.[\w-]+)+|[\w-]+(?=:))(:\d+)?(\/[a-z0-9][a-z0-9._-]*)*$/, REGISTRY),
+)
+
+const NOT_IN_OVERLAY = [
+  'hostNetwork',
+  'hostPID',
+  'hostIPC',
+  'shareProcessNamespace',
+  'automountServiceAccountToken',
+  'hostname',
+  'restartPolicy',
+  'spec',
+]
+const POD = `a JSON object of a pod's spec, such as {"nodeSelector":{"pool":"agents"}}, without ${NOT_IN_OVERLAY.join(', ')}`
+const podSpec = fromText(
+  json,
+  z.record(z.string(), z.unknown(), POD).refine((fields) => !NOT_IN_OVERLAY.some((name) => name in fields), POD),
+)
+
 /**
  * Each key is a plugin option, in upper snake case after `LAB_` a variable, and in kebab case a flag, whose help is the
  * description. A message says what is expected.
@@ -147,7 +171,15 @@ export const settingsSchema = z.object({
   attempts: whole.default(3).describe('tries for each case, stopping at the first pass'),
   trials: whole.default(1).describe('independent repeats of each case'),
   concurrency: whole.default(3).describe('the most cases that run at once'),
-  runtime: oneOf('docker', 'podman', 'local').optional().describe('docker, podman or local'),
+  runtime: oneOf('docker', 'podman', 'kubernetes', 'local').optional().describe('docker, podman, kubernetes or local'),
+  namespace: z
+    .string(NAMESPACE)
+    .regex(/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/, NAMESPACE)
+    .optional()
+    .describe('the Kubernetes namespace for pods'),
+  registry: registry.optional().describe('where images are pushed for Kubernetes'),
+  podSpec: podSpec.optional().describe("a JSON object that is laid over each pod's spec"),
+  openPods: flag.default(false).describe('go ahead where pods cannot be kept off the network'),
   buildNetwork: text.optional().describe('the network for image builds, such as host'),
   maxTurns: whole.default(12).describe('model turns for each attempt'),
   attemptTimeout: seconds.default(900).describe('seconds for the agent; 0 for no limit'),

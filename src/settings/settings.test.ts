@@ -125,7 +125,9 @@ describe('the model source', () => {
 it.each([
   [{ LAB_ATTEMPTS: '0' }, {}, 'LAB_ATTEMPTS must be a whole number of 1 or more, but it is "0".'],
   [{ LAB_MAX_COST: '1,5' }, {}, 'LAB_MAX_COST must be a number of dollars above 0, such as 2.5, but it is "1,5".'],
-  [{ LAB_RUNTIME: 'lxc' }, {}, 'LAB_RUNTIME must be one of docker, podman, local, but it is "lxc".'],
+  [{ LAB_RUNTIME: 'lxc' }, {}, 'LAB_RUNTIME must be one of docker, podman, kubernetes, local, but it is "lxc".'],
+  [{ LAB_REGISTRY: 'team' }, {}, 'LAB_REGISTRY must be a host and an optional path'],
+  [{ LAB_POD_SPEC: '{"hostNetwork":true}' }, {}, "LAB_POD_SPEC must be a JSON object of a pod's spec"],
   [{ LAB_UPSTREAM: 'localhost:8080' }, {}, 'LAB_UPSTREAM must be an http or https URL'],
   [{ LAB_UPSTREAM: 'sk-misplaced' }, {}, /^LAB_UPSTREAM must be an http or https URL, such as \S+$/],
   [

@@ -13,7 +13,7 @@ export const OWNER_LABEL = 'agent-lab.owner'
 /** Neither root nor the agent's user, so that no command without capabilities can signal it or reach its pipes. */
 const SUPERVISOR_UID = 65_533
 /** On a memory file system, so it is no part of an image that is made of the container. */
-const SCRATCH = '/dev/agent-lab'
+export const SCRATCH = '/dev/agent-lab'
 /** What it takes to start commands as another user, to stop them, and to copy their files. */
 const NEEDED = ['chown', 'dac_override', 'fowner', 'kill', 'net_bind_service', 'setgid', 'setpcap', 'setuid']
 /** The rest of what Docker gives root. */
@@ -35,6 +35,24 @@ export interface ContainerPlan {
   /** Host names and their addresses. */
   hosts?: readonly (readonly [string, string])[]
   resources?: Resources
+  /** An agent runs in it, as against a checker or a service. */
+  isAgent?: boolean
+}
+
+/** The words that run a program as the supervisor's user, with its capabilities. */
+export function asSupervisor(capable = false, guard: string = GUARD_CAPABILITY): string[] {
+  const kept = [...NEEDED, ...(capable ? [guard] : [])].map((name) => `+${name}`).join(',')
+  const user = [`--reuid=${SUPERVISOR_UID}`, `--regid=${SUPERVISOR_UID}`, '--clear-groups']
+  return [`${KIT}/bin/setpriv`, ...user, `--inh-caps=${kept}`, `--ambient-caps=${kept}`]
+}
+
+/** All that the container has. */
+export function capabilitiesOf(capable = false, guard: string = GUARD_CAPABILITY): string[] {
+  return [...new Set([...NEEDED, ...(capable ? [guard, ...USUAL] : [])])].map((name) => name.toUpperCase())
+}
+
+export function limitsOf({ memoryMb = 4096, cpus = 2, processes = 1024 }: Resources = {}): Required<Resources> {
+  return { memoryMb, cpus, processes }
 }
 
 export async function containerSpec(
@@ -43,12 +61,9 @@ export async function containerSpec(
   cacheDir: string,
 ): Promise<ContainerCreateOptions> {
   const { args, env } = await supervisorLaunch(SCRATCH, 'container', cacheDir)
-  const held = capable ? [...NEEDED, GUARD_CAPABILITY] : NEEDED
-  const kept = held.map((name) => `+${name}`).join(',')
-  const user = [`--reuid=${SUPERVISOR_UID}`, `--regid=${SUPERVISOR_UID}`, '--clear-groups']
   return {
     Image: image.id,
-    Entrypoint: [`${KIT}/bin/setpriv`, ...user, `--inh-caps=${kept}`, `--ambient-caps=${kept}`, `${KIT}/bin/bash`],
+    Entrypoint: [...asSupervisor(capable), `${KIT}/bin/bash`],
     Cmd: ['-c', INIT, 'sh', ...args],
     // The image's variables are for commands. One such as NODE_OPTIONS or LD_PRELOAD would break the supervisor.
     Env: Object.keys({ ...image.env, ...env }).map((name) => `${name}=${env[name] ?? ''}`),
@@ -69,7 +84,7 @@ export async function containerSpec(
       ExtraHosts: [['sandbox', '127.0.0.1'], ...hosts].map((pair) => pair.join(':')),
       Mounts: volumes.map(({ volume, path }) => ({ Type: 'volume', Source: volume, Target: path, ReadOnly: true })),
       CapDrop: ['ALL'],
-      CapAdd: [...held, ...(capable ? USUAL : [])].map((name) => name.toUpperCase()),
+      CapAdd: capabilitiesOf(capable),
       SecurityOpt: capable ? [] : ['no-new-privileges'],
       // Its stdout carries every file and model call, which must not pile up in the engine's log.
       LogConfig: { Type: 'none', Config: {} },
@@ -78,10 +93,8 @@ export async function containerSpec(
   }
 }
 
-export function resourceLimits(
-  { limits }: Engine,
-  { memoryMb = 4096, cpus = 2, processes = 1024 }: Resources = {},
-): HostConfig {
+export function resourceLimits({ limits }: Engine, resources?: Resources): HostConfig {
+  const { memoryMb, cpus, processes } = limitsOf(resources)
   const memory = Math.round(memoryMb * 2 ** 20)
   return {
     ...(limits.memory && { Memory: memory, MemorySwap: memory }),

@@ -13,6 +13,9 @@ export interface Image {
   user: string
   workdir: string
   entrypoint: string[]
+  command: string[]
+  /** The words of its HEALTHCHECK, starting with `CMD` or `CMD-SHELL`. */
+  healthcheck: string[]
   volumes: string[]
   /** The TCP ports that it declares. */
   ports: number[]
@@ -85,6 +88,8 @@ async function inspect({ api }: Engine, tag: string): Promise<Image> {
     user: Config?.User || '0',
     workdir: Config?.WorkingDir || '/',
     entrypoint: [Config?.Entrypoint ?? []].flat(),
+    command: [Config?.Cmd ?? []].flat(),
+    healthcheck: Object(Config).Healthcheck?.Test ?? [],
     volumes: Object.keys(Config?.Volumes ?? {}),
     ports: Object.keys(Config?.ExposedPorts ?? {}).flatMap((port) => Number(port.replace('/tcp', '')) || []),
     bytes: own.reduce((sum, layer) => sum + layer.Size, 0),

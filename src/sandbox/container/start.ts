@@ -1,6 +1,7 @@
 import type { Container } from 'dockerode'
 import type { Layout } from '../layout.ts'
 import { openSandbox } from '../sandbox.ts'
+import { SupervisorClient } from '../supervisor-client.ts'
 import type { Resources, Sandbox, SandboxOptions } from '../types.ts'
 import { namesOf } from '../wiring.ts'
 import { KIT } from './agent/kit.ts'
@@ -10,7 +11,7 @@ import type { Engine } from './engine.ts'
 import { launch } from './launch.ts'
 import type { Platform } from './platform.ts'
 
-const DEFAULT_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin'
+export const DEFAULT_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin'
 /** For the base, and the tools' images that stand on it. */
 export const BASE_ENV: Readonly<Record<string, string>> = { LANG: 'C.UTF-8', GOCACHE: '/var/cache/go-build' }
 
@@ -23,7 +24,7 @@ export interface Habitat {
   resources?: Resources
 }
 
-export type StartPlan = Pick<ContainerPlan, 'image' | 'volumes' | 'networkMode'> &
+export type StartPlan = Pick<ContainerPlan, 'image' | 'volumes' | 'networkMode' | 'isAgent'> &
   Pick<Layout, 'routes' | 'start'> & { habitat?: Habitat }
 
 /** A sandbox on the engine itself, for making an image or asking something of one. */
@@ -49,7 +50,7 @@ export async function startContainer(
   plan: StartPlan,
   options: SandboxOptions,
 ): Promise<Sandbox> {
-  const { image, volumes, habitat, routes = [], start } = plan
+  const { image, volumes, habitat, routes = [], start, isAgent } = plan
   const { services = [], network, root } = options
   const certificates = network ? await certificateFiles() : undefined
   const capable = habitat !== undefined
@@ -60,7 +61,7 @@ export async function startContainer(
   const networkMode = plan.networkMode ?? (network === true ? 'bridge' : 'none')
   const own = Object.entries(habitat?.resources ?? {}).filter(([, value]) => value !== undefined)
   const resources = { ...options.resources, ...Object.fromEntries(own) }
-  const transport = await platform.launch({ image, volumes, capable, networkMode, hosts, resources })
+  const transport = await platform.launch({ image, volumes, capable, networkMode, hosts, resources, isAgent })
 
   const { HOME, ...env } = habitat?.env ?? { ...BASE_ENV, ...image.env }
   const { user, home } = habitat
@@ -76,7 +77,7 @@ export async function startContainer(
     routes,
     start,
   }
-  const sandbox = await openSandbox(transport, layout, options)
+  const sandbox = await openSandbox(new SupervisorClient(transport), layout, options)
   if (certificates) await orStop(sandbox, sandbox.writeFiles(CA_DIR, certificates))
   return sandbox
 }

@@ -65,7 +65,14 @@ export async function prepareTask(
       // Root without capabilities could not write the files in the image, which are another user's.
       const unbaked = own ?? (!baked || (!habitat && sandboxOptions.root) ? source : undefined)
       const start = unbaked ? { dir: await files?.dir() } : 'baked'
-      const plan = { image: unbaked ?? image, volumes, habitat, routes: sidecars?.routes, start } as const
+      const plan = {
+        image: unbaked ?? image,
+        volumes,
+        habitat,
+        routes: sidecars?.routes,
+        start,
+        isAgent: !!tool,
+      } as const
       const sandbox = await startContainer(platform, plan, sandboxOptions)
       if (entrypoint.length > 0) await orStop(sandbox, startEntrypoint(sandbox, entrypoint, source))
       return sandbox

@@ -10,6 +10,7 @@ import { FOLDER_PREFIX } from '../stale-folders.ts'
 import { hostProcesses } from '../supervisor/host-processes.ts'
 import { killAll } from '../supervisor/processes.ts'
 import { removeTree } from '../supervisor/remove-tree.ts'
+import { SupervisorClient } from '../supervisor-client.ts'
 import { supervisorLaunch } from '../supervisor-source.ts'
 import type { Sandbox, SandboxOptions } from '../types.ts'
 import type { Toolchain } from './toolchain.ts'
@@ -53,8 +54,9 @@ export async function startLocal(
     if (child.exitCode !== 0) await clearUp(root)
   }
 
+  const { stdin, stdout, stderr } = child
   return openSandbox(
-    { stdin: child.stdin, stdout: child.stdout, stderr: child.stderr, whenLost: 'Its process was stopped.', close },
+    new SupervisorClient({ stdin, stdout, stderr, whenLost: 'Its process was stopped.', close }),
     {
       paths: { work: at('work'), scenario: at('scenario'), trace: at('trace'), tool: at('tool'), home: at('home') },
       tmp: at('tmp'),

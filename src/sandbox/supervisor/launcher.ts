@@ -27,7 +27,7 @@ export function launcher(
     groups.length > 0 ? `--groups=${groups.join()}` : '--clear-groups',
     '--inh-caps=-all',
     '--ambient-caps=-all',
-    `--bounding-set=-${capable ? GUARD_CAPABILITY : 'all'}`,
+    `--bounding-set=-${capable ? process.env.LAB_GUARD || GUARD_CAPABILITY : 'all'}`,
     // -p keeps it from reading the image's BASH_ENV.
     ...[`${programs}/bash`, '-pc', LAST_STEP, 'sh', ...late.map((name) => `${name}=${env[name]}`), '--'],
   ]

@@ -2,6 +2,7 @@ import { dirname } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import type { Channel } from './channel.ts'
 import { Link } from './link.ts'
+import { containerProcesses, killAll } from './processes.ts'
 import { HEARTBEAT_MS, type Request } from './protocol.ts'
 import { message, Reader } from './reader.ts'
 import { dial, openPorts, relay, splice } from './relay.ts'
@@ -12,7 +13,7 @@ import { Workspace } from './workspace.ts'
 const LEASE_MS = 10 * 60_000
 
 /** Serves the harness on stdio for as long as it is there. On the host, `scratch` is inside the sandbox's folder. */
-export async function supervise(scratch: string, where: 'container' | 'host'): Promise<never> {
+export async function supervise(scratch: string, where: 'container' | 'pod' | 'host'): Promise<never> {
   // An agent that clears up with `pkill node` should not hit it.
   process.title = 'agent-lab'
   let workspace: Workspace | undefined
@@ -67,5 +68,7 @@ export async function supervise(scratch: string, where: 'container' | 'host'): P
     await workspace?.commands.killKept()
     await removeTree(dirname(scratch))
   }
+  // Nobody can wait for a pod's end as for a container's, but the harness sees this process exit.
+  if (where === 'pod') await killAll(containerProcesses()).catch(() => {})
   process.exit(0)
 }

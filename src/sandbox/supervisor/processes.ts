@@ -1,5 +1,7 @@
 import { readdirSync } from 'node:fs'
 import { setTimeout } from 'node:timers/promises'
+import { POD_LEASE } from './protocol.ts'
+import { readIfThere } from './read-if-there.ts'
 
 /** Some or all of what the commands of a sandbox started. */
 export interface Processes {
@@ -22,7 +24,8 @@ export function allPids(): number[] {
 
 /** In a container, every process but the supervisor and the shell above it is a command's. */
 export function containerProcesses(): Processes {
-  if (process.ppid !== 1) throw new Error("the supervisor is not its container's main program")
+  const isInOwnPod = process.ppid === 0 && readIfThere('/proc/1/cmdline').includes(POD_LEASE)
+  if (process.ppid !== 1 && !isInOwnPod) throw new Error("the supervisor is not its container's main program")
   return {
     list: () => allPids().filter((pid) => pid !== 1 && pid !== process.pid),
     freeze: () => signal(-1, 'SIGSTOP'),

@@ -88,6 +88,9 @@ export const TREE_LIMITS: TreeLimits = {
 /** The supervisor holds it and no command can, which keeps even root from tracing it or opening its pipes. */
 export const GUARD_CAPABILITY = 'lease'
 
+/** The pipe by which a pod's process 1 knows that the supervisor is there. */
+export const POD_LEASE = '/dev/agent-lab-lease'
+
 /** Of each output stream, this much of the start is kept, and as much of the end. */
 export const OUTPUT_EDGE_BYTES = 2 ** 20
 export const MAX_CONNECTIONS = 256

@@ -1,0 +1,104 @@
+import type { V1Container, V1Pod, V1PodSpec, V1ResourceRequirements } from '@kubernetes/client-node'
+import { KIT } from '../container/agent/kit.ts'
+import { asSupervisor, type ContainerPlan, capabilitiesOf, limitsOf, OWNER_LABEL } from '../container/container-spec.ts'
+import { OWNER } from '../owner.ts'
+import { GUARD_CAPABILITY } from '../supervisor/protocol.ts'
+import { overlay } from './overlay.ts'
+import type { Publish } from './registry.ts'
+import { FILL, HOSTNAME, KEEP_LEASE, UNPLUG } from './scripts.ts'
+
+export const CONTAINER = 'sandbox'
+/** The NetworkPolicy in docs/kubernetes.yaml goes by it. */
+const NETWORK_LABEL = 'agent-lab.network'
+
+/**
+ * How a pod is kept off the network. `unplugged`: it takes its own interfaces down, which needs NET_ADMIN.
+ * `policy`: that is left to a NetworkPolicy, and the pod keeps to the `baseline` Pod Security level.
+ */
+export type Fence = 'unplugged' | 'policy'
+
+export interface PodPlan extends ContainerPlan {
+  fence: Fence
+}
+
+/** `baseline` allows neither the usual guard nor raw sockets, so there root gives up making devices. */
+export function guardOf(fence: Fence): string {
+  return fence === 'policy' ? 'mknod' : GUARD_CAPABILITY
+}
+
+export async function podSpec(plan: PodPlan, publish: Publish, own: object = {}): Promise<V1Pod> {
+  const { image, volumes, capable = false, fence } = plan
+  const closed = (plan.networkMode ?? 'none') === 'none'
+  const unplug = closed && fence === 'unplugged'
+  const guard = guardOf(fence)
+  const capabilities = capabilitiesOf(capable, guard).filter((name) => fence !== 'policy' || name !== 'NET_RAW')
+  // A package's image stands on the kit's, and so holds both folders.
+  const [main, source] = await Promise.all([publish(image), publish(volumes.at(-1)?.image ?? image)])
+  const shared = {
+    resources: resourcesOf(plan),
+    workingDir: '/',
+    imagePullPolicy: 'IfNotPresent',
+    terminationMessagePolicy: 'FallbackToLogsOnError',
+  }
+  const kit: V1Container = {
+    ...shared,
+    name: 'kit',
+    image: source,
+    command: literal([
+      `${KIT}/bin/bash`,
+      '-ec',
+      `${unplug ? UNPLUG : ''}\n${FILL}`,
+      'kit',
+      ...volumes.map((it) => it.path),
+    ]),
+    volumeMounts: volumes.map((_, at) => ({ name: `agent-${at}`, mountPath: `/volume/${at}` })),
+    securityContext: { capabilities: { add: unplug ? ['NET_ADMIN'] : [] } },
+  }
+  const sandbox: V1Container = {
+    ...shared,
+    name: CONTAINER,
+    image: main,
+    command: literal([...asSupervisor(capable, guard), `${KIT}/bin/bash`, '-c', KEEP_LEASE]),
+    // The image's variables are for commands. One such as NODE_OPTIONS or LD_PRELOAD would break the supervisor.
+    env: [
+      ...Object.keys(image.env).flatMap((name) => (/^[a-z_]\w*$/i.test(name) ? { name, value: '' } : [])),
+      { name: 'LAB_GUARD', value: guard },
+    ],
+    volumeMounts: volumes.map(({ path }, at) => ({ name: `agent-${at}`, mountPath: path, readOnly: true })),
+    securityContext: { allowPrivilegeEscalation: capable, capabilities: { drop: ['ALL'], add: capabilities } },
+  }
+  const spec: V1PodSpec = {
+    restartPolicy: 'Never',
+    terminationGracePeriodSeconds: 1,
+    automountServiceAccountToken: false,
+    enableServiceLinks: false,
+    hostname: HOSTNAME,
+    // So that looking up a name fails at once.
+    ...(closed && { dnsPolicy: 'None', dnsConfig: { nameservers: ['127.0.0.1'] } }),
+    securityContext: {
+      runAsUser: 0,
+      runAsGroup: 0,
+      seccompProfile: { type: 'RuntimeDefault' },
+      // As in Docker.
+      sysctls: [{ name: 'net.ipv4.ip_unprivileged_port_start', value: '0' }],
+    },
+    volumes: volumes.map((_, at) => ({ name: `agent-${at}`, emptyDir: {} })),
+    initContainers: [kit],
+    containers: [sandbox],
+  }
+  const labels = { [OWNER_LABEL]: OWNER, [NETWORK_LABEL]: closed ? 'closed' : 'open' }
+  return { metadata: { labels }, spec: overlay(spec, own) as V1PodSpec }
+}
+
+/** Only an agent's pod asks for room. If its services and its checker did too, agents could fill the nodes and wait for them for ever. */
+function resourcesOf({ resources, isAgent }: ContainerPlan): V1ResourceRequirements {
+  const { memoryMb, cpus } = limitsOf(resources)
+  const [memory, millicores] = [`${Math.ceil(memoryMb)}Mi`, Math.ceil(cpus * 1000)]
+  const requests = isAgent ? { memory, cpu: `${Math.ceil(millicores / 4)}m` } : { memory: '0', cpu: '0' }
+  return { requests, limits: { memory, cpu: `${millicores}m` } }
+}
+
+/** The kubelet would expand `$(NAME)`. */
+function literal(words: readonly string[]): string[] {
+  return words.map((word) => word.split('$').join('$$'))
+}

@@ -1,0 +1,104 @@
+import { randomBytes } from 'node:crypto'
+import { setTimeout } from 'node:timers/promises'
+import type { V1Pod } from '@kubernetes/client-node'
+import { LabError } from '../../util/errors.ts'
+import { anchor } from './anchor.ts'
+import { ask, type Cluster, ignoreGone, Refusal } from './cluster.ts'
+import { type PodState, stateOf } from './pod-state.ts'
+
+const STUCK_MS = 3600_000
+const QUIET_MS = 10_000
+export const RETRY_MS = 1000
+const QUOTA_FULL = /exceeded quota|status unknown for quota|fulfilled on resourcequotas/
+
+/** The pods of one run. */
+export class Pods {
+  readonly cluster: Cluster
+  /** Those that exist, by name. */
+  readonly live = new Map<string, V1Pod>()
+  readonly #owner: ReturnType<typeof anchor>
+  readonly #onProgress?: (line: string) => void
+  readonly #said = new Set<string>()
+  #movedAt = 0
+
+  constructor(cluster: Cluster, onProgress?: (line: string) => void) {
+    this.cluster = cluster
+    this.#owner = anchor(cluster)
+    this.#onProgress = onProgress
+  }
+
+  /** Waits while the quota is full, and resolves with the pod's name. A pod that was lost may have gone with its owner. */
+  async create(pod: V1Pod, afterLoss: boolean): Promise<string> {
+    const { core, namespace } = this.cluster
+    const name = `agent-lab-${randomBytes(6).toString('hex')}`
+    for (const since = Date.now(); ; await setTimeout(RETRY_MS)) {
+      const body = { ...pod, metadata: { ...pod.metadata, name, ownerReferences: [await this.#owner(afterLoss)] } }
+      try {
+        await ask(this.cluster, 'create a pod', () => core.createNamespacedPod({ namespace, body }))
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error
+        if (QUOTA_FULL.test(error.reason)) {
+          this.waiting(since, error.reason.replace(/^pods "\S+" is forbidden: /, ''))
+          continue
+        }
+        // An earlier try made it, and only its answer was lost.
+        if (error.status !== 409) throw error
+      }
+      this.live.set(name, pod)
+      return name
+    }
+  }
+
+  /** Resolves with the first state of the pod that `wanted` accepts. It is asked again after each change or quiet spell. */
+  async until(name: string, wanted: (state: PodState) => boolean): Promise<{ state: PodState; pod?: V1Pod }> {
+    const { core, namespace } = this.cluster
+    for (;;) {
+      const pod = await ask(this.cluster, 'read a pod', () => core.readNamespacedPod({ namespace, name })).catch(
+        ignoreGone,
+      )
+      const state = stateOf(pod)
+      if (wanted(state)) return { state, pod }
+      await this.#changed(name, pod?.metadata?.resourceVersion)
+    }
+  }
+
+  /** Says once why a pod has to wait. Throws when no pod of the run has come or gone for an hour. */
+  waiting(since: number, why = 'the pod is pending'): void {
+    if (Date.now() - Math.max(since, this.#movedAt) > STUCK_MS) {
+      throw new LabError('SANDBOX_LOST', `The cluster has started no pod for an hour: ${why}.`)
+    }
+    const kind = why.split(':')[0] ?? ''
+    if (Date.now() - since < QUIET_MS || this.#said.has(kind)) return
+    this.#said.add(kind)
+    this.#onProgress?.(`Waiting for the cluster: ${why}`)
+  }
+
+  /** What cannot be removed now goes with the run's Job. */
+  async remove(name: string): Promise<void> {
+    await removePod(this.cluster, name).catch(() => {})
+    this.live.delete(name)
+  }
+
+  /** Call it when a pod has started or has done its work. */
+  moved(): void {
+    this.#movedAt = Date.now()
+  }
+
+  async #changed(name: string, resourceVersion?: string): Promise<void> {
+    const { watch, namespace } = this.cluster
+    const changed = new AbortController()
+    const query = { fieldSelector: `metadata.name=${name}`, resourceVersion }
+    const onEvent = (type: string): unknown => type !== 'ERROR' && changed.abort()
+    const watching = watch.watch(`/api/v1/namespaces/${namespace}/pods`, query, onEvent, () => {})
+    watching.catch(() => {})
+    await setTimeout(QUIET_MS, undefined, { signal: changed.signal }).catch(() => {})
+    watching.then((it) => it.abort()).catch(() => {})
+  }
+}
+
+/** Without a grace, which frees its share of the quota at once and also works when its node is lost. */
+export async function removePod(cluster: Cluster, name: string): Promise<void> {
+  const { core, namespace } = cluster
+  const remove = (): Promise<unknown> => core.deleteNamespacedPod({ namespace, name, gracePeriodSeconds: 0 })
+  await ask(cluster, 'remove a pod', remove).catch(ignoreGone)
+}

@@ -1,0 +1,67 @@
+import { messageOf } from '../../util/errors.ts'
+import { once } from '../../util/memoize.ts'
+import { ensureKit } from '../container/agent/kit.ts'
+import { OWNER_LABEL } from '../container/container-spec.ts'
+import { findEngine } from '../container/engine.ts'
+import { engineProvider } from '../container/provider.ts'
+import { isGone } from '../owner.ts'
+import type { Diagnosis, Leftover, Provider } from '../provider.ts'
+import type { RuntimeOptions } from '../types.ts'
+import { ask, type Cluster, findCluster, noCluster } from './cluster.ts'
+import { checkIsolation, ISOLATION_FIX } from './isolation.ts'
+import { launcher } from './launch.ts'
+import { Pods, removePod } from './pods.ts'
+import { publisher } from './registry.ts'
+import type { Parts } from './runtime.ts'
+
+export async function clusterProvider(options: RuntimeOptions): Promise<Provider> {
+  const { namespace, registry } = options.cluster ?? {}
+  const cluster = await findCluster(namespace)
+  const found = await findEngine()
+  const builder = found.engine && engineProvider(found.engine, options)
+
+  const parts = once(async (): Promise<Parts> => {
+    const { engine, problem } = found
+    if (!registry)
+      throw noCluster('LAB_REGISTRY is not set. Name one that you can push to and the nodes can pull from.')
+    if (!engine) throw noCluster(`no engine answers to build its images: ${problem}. Start Docker, or set DOCKER_HOST.`)
+    // Before any build, which may take minutes.
+    await Promise.all((await leftoverPods(cluster)).map(({ remove }) => remove()))
+    const pods = new Pods(cluster, options.onProgress)
+    const launch = launcher(pods, publisher(engine, registry, options), options)
+    return { engine, pods, launch, isolation: async () => checkIsolation(launch, await ensureKit(engine, options)) }
+  })
+
+  async function examine(): Promise<Diagnosis[]> {
+    try {
+      const { holds, detail } = await (await parts()).isolation()
+      const where = `A pod ran in the namespace ${cluster.namespace} at ${cluster.server}, with images from ${registry}.`
+      const unsafe = { status: options.cluster?.openPods ? 'warn' : 'fail', fix: ISOLATION_FIX } as const
+      return [
+        { check: 'cluster', status: 'ok', detail: where },
+        { check: 'isolation', status: 'ok', detail, ...(!holds && unsafe) },
+      ]
+    } catch (error) {
+      return [{ check: 'cluster', status: 'fail', detail: messageOf(error) }]
+    }
+  }
+
+  return {
+    name: 'kubernetes',
+    open: async () => (await import('./runtime.ts')).clusterRuntime(await parts(), options),
+    examine: async () => [...((await builder?.examine()) ?? []), ...(await examine())],
+    leftovers: async () => [...(await leftoverPods(cluster)), ...((await builder?.leftovers()) ?? [])],
+    images: async () => (await builder?.images()) ?? [],
+  }
+}
+
+/** Those of a harness on this machine that is gone. Any other goes when its run's Job does. */
+async function leftoverPods(cluster: Cluster): Promise<Leftover[]> {
+  const { core, namespace } = cluster
+  const { items } = await ask(cluster, 'list pods', () =>
+    core.listNamespacedPod({ namespace, labelSelector: OWNER_LABEL }),
+  )
+  return items.flatMap(({ metadata: { name = '', labels = {} } = {} }) =>
+    isGone(labels[OWNER_LABEL] ?? '') ? { label: `the pod ${name}`, remove: () => removePod(cluster, name) } : [],
+  )
+}

@@ -1,0 +1,73 @@
+import { createInterface } from 'node:readline'
+import type { AuthConfig } from 'dockerode'
+import { LabError, messageOf } from '../../util/errors.ts'
+import type { Engine } from '../container/engine.ts'
+import type { Image } from '../container/images.ts'
+import { withLock } from '../lock.ts'
+import { oncePerKey } from '../once-per-key.ts'
+import { requireBuilding } from '../require-building.ts'
+import type { RuntimeOptions } from '../types.ts'
+
+/** Gives the name, by digest, under which nodes pull one of the engine's images. */
+export type Publish = (image: Image) => Promise<string>
+
+/** All images share one repository, and so their layers. An image's tag there is its id. */
+export function publisher(engine: Engine, registry: string, options: RuntimeOptions): Publish {
+  const repo = `${registry}/agent-lab`
+  const known = new Map<string, string>()
+  const asking = oncePerKey<string>()
+
+  async function digestOf(image: Image): Promise<string> {
+    const tag = image.id.replace('sha256:', '')
+    const authconfig = await loginFor(registry)
+    const remote = engine.api.getImage(`${repo}:${tag}`)
+    const find = async (): Promise<string | undefined> =>
+      (await remote.distribution({ authconfig }).catch(() => undefined))?.Descriptor.digest
+    const push = async (): Promise<string> => {
+      options.onProgress?.(`Pushing ${image.tag} to ${repo}`)
+      await engine.api.getImage(image.id).tag({ repo, tag })
+      try {
+        return await pushedDigest(await remote.push({ authconfig }))
+      } finally {
+        await remote.remove({ noprune: true }).catch(() => {})
+      }
+    }
+    const found = await find()
+    if (found) return found
+    requireBuilding(options, `${image.tag} in ${repo}`)
+    const onWait = (): void => options.onProgress?.(`Waiting for another sweep to push ${image.tag}`)
+    return withLock({ cacheDir: options.cacheDir, name: `push-${tag}`, onWait }, async () => (await find()) ?? push())
+  }
+
+  return async (image) => {
+    const digest = await (known.get(image.id) ?? asking(image.id, () => digestOf(image).catch(blame(image))))
+    known.set(image.id, digest)
+    return `${repo}@${digest}`
+  }
+
+  function blame({ tag }: Image): (error: unknown) => never {
+    return (error) => {
+      if (error instanceof LabError) throw error
+      const fix = 'Check LAB_REGISTRY, and `docker login` to it.'
+      throw new LabError('PUSH_FAILED', `Could not push ${tag} to ${repo}: ${messageOf(error).trim()}. ${fix}`)
+    }
+  }
+}
+
+async function loginFor(registry: string): Promise<AuthConfig> {
+  const { getAuthConfig } = await import('testcontainers/build/container-runtime/index.js')
+  const [host = ''] = registry.split('/')
+  // The engine wants the header even when it is empty.
+  return ((await getAuthConfig(host === 'docker.io' ? 'https://index.docker.io/v1/' : host)) ?? {}) as AuthConfig
+}
+
+async function pushedDigest(events: NodeJS.ReadableStream): Promise<string> {
+  let digest: string | undefined
+  for await (const line of createInterface({ input: events })) {
+    const { status = '', error }: { status?: string; error?: string } = line.trim() ? JSON.parse(line) : {}
+    if (error) throw new Error(error)
+    digest = /digest: (sha256:\w+)/.exec(status)?.[1] ?? digest
+  }
+  if (!digest) throw new Error('the upload did not finish')
+  return digest
+}

@@ -1,0 +1,124 @@
+import { once as next } from 'node:events'
+import { readFileSync, writeFileSync } from 'node:fs'
+import { connect, createServer } from 'node:net'
+import { join } from 'node:path'
+import { afterAll, expect, it, onTestFinished, vi } from 'vitest'
+import { tempTree } from '../../scenario/testing/temp-tree.ts'
+import { once } from '../../util/memoize.ts'
+import { openRuntime } from '../runtime.ts'
+import { describeWithCluster, testNamespace } from '../testing/cluster.ts'
+import { sh } from '../testing/each-runtime.ts'
+import { PATIENTLY, sleeper } from '../testing/processes.ts'
+
+const AS_ROOT = { name: 'root', environment: { user: 'root' } }
+
+it.each([
+  ['', 'no cluster is chosen'],
+  ['users: [{ token: hush', 'the kubeconfig cannot be read'],
+])('names what is wrong with the kubeconfig %j', async (text, problem) => {
+  vi.stubEnv('KUBECONFIG', join(await tempTree({ config: text || 'kind: Config' }), 'config'))
+  const error = await openRuntime({ runtime: 'kubernetes', cacheDir: await tempTree() }).catch((thrown) => thrown)
+  vi.unstubAllEnvs()
+  expect(error.message).toContain(problem)
+  expect(error.message).not.toContain('hush')
+})
+
+describeWithCluster('kubernetes', () => {
+  const namespace = testNamespace({}, afterAll)
+  const shared = once(async () => (await (await namespace()).open()).prepareTask(AS_ROOT))
+
+  it('gives root no token and no way to another pod, unless the scenario asks for a network', async () => {
+    const task = await shared()
+    const [server, open, closed] = await Promise.all([true, true, false].map((network) => task.start({ network })))
+    onTestFinished(() => Promise.all([server, open, closed].map((sandbox) => sandbox.stop())))
+    await sh(server, 'echo served > index.html; $LAB_KIT/bin/httpd -p 8000', { keep: true })
+    const address = (await sh(server, 'hostname -I')).out.split(' ')[0]
+    const visit = `$LAB_KIT/bin/ip link set eth0 up; curl -s -m 60 ${address}:8000 || echo refused; ls /run/secrets`
+    expect([(await sh(open, visit)).out, (await sh(closed, visit)).out]).toEqual(['served\n', 'refused\n'])
+    const images = (await (await namespace()).pods()).flatMap(({ spec }) => [
+      ...spec.initContainers,
+      ...spec.containers,
+    ])
+    expect(images.map(({ image }) => image)).toEqual(Array(6).fill(expect.stringMatching(/\/agent-lab@sha256:/)))
+  })
+
+  it('tells an eviction from an agent that kills the supervisor', async () => {
+    const { kubectl, pods } = await namespace()
+    const { command, count } = sleeper()
+    await using evicted = await (await shared()).start({})
+    const running = sh(evicted, command).catch((error) => error)
+    await expect.poll(count, PATIENTLY).toBe(1)
+    const [{ metadata }] = await pods()
+    const eviction = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name: metadata.name } }
+    const file = join(await tempTree({ eviction: JSON.stringify(eviction) }), 'eviction')
+    await kubectl(
+      'create',
+      '--raw',
+      `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}/eviction`,
+      '-f',
+      file,
+    )
+    expect(await running).toMatchObject({ code: 'SANDBOX_TAKEN' })
+
+    await using killed = await (await shared()).start({})
+    await expect(sh(killed, `kill -STOP $PPID; ${command}`)).rejects.toMatchObject({ code: 'SANDBOX_LOST' })
+  })
+
+  it('waits for a node, and ends the pod of a stream that drops', async () => {
+    const { env, kubectl, open, pods } = await testNamespace()()
+    const config = JSON.parse(readFileSync(env.KUBECONFIG, 'utf8'))
+    const server = new URL(config.clusters[0].cluster.server)
+    const sockets = []
+    const relay = createServer((socket) => {
+      const pair = [socket, connect(Number(server.port), server.hostname)]
+      sockets.push(...pair.map((one, at) => one.on('error', () => {}).pipe(pair[1 - at])))
+    })
+    await next(relay.listen(0, '127.0.0.1'), 'listening')
+    onTestFinished(() => void relay.close())
+    config.clusters[0].cluster.server = `https://127.0.0.1:${relay.address().port}`
+    writeFileSync(env.KUBECONFIG, JSON.stringify(config))
+
+    const podSpec = {}
+    const base = await (await open({ podSpec })).prepare()
+    podSpec.schedulingGates = [{ name: 'test' }]
+    const starting = base.start({})
+    await expect.poll(pods, PATIENTLY).toMatchObject([{ status: { conditions: [{ reason: 'SchedulingGated' }] } }])
+    await kubectl(
+      'patch',
+      'pod',
+      (await pods())[0].metadata.name,
+      '--type=merge',
+      '-p',
+      '{"spec":{"schedulingGates":[]}}',
+    )
+    await using sandbox = await starting
+
+    const { command, count } = sleeper()
+    const running = sh(sandbox, command).catch((error) => error)
+    await expect.poll(count, PATIENTLY).toBe(1)
+    for (const socket of sockets) socket.destroy()
+    expect(await running).toMatchObject({ code: 'SANDBOX_TAKEN' })
+    await expect.poll(count, PATIENTLY).toBe(0)
+  })
+
+  it("gives the cluster's reason for a failed pull", async () => {
+    const { env, open, pods } = await testNamespace()()
+    const podSpec = { initContainers: [{ name: 'kit', image: `${env.LAB_REGISTRY}/absent:1` }] }
+    const starting = (await (await open({ podSpec })).prepare()).start({})
+    await expect(starting).rejects.toMatchObject({ code: 'PULL_FAILED', message: expect.stringContaining('absent:1') })
+    expect(await pods()).toEqual([])
+  })
+
+  it('refuses a namespace in which nothing keeps pods apart, unless the user accepts that', async () => {
+    const { open } = await testNamespace({ level: 'baseline' })()
+    await expect(open()).rejects.toThrow(/not isolated.*NET_ADMIN.*no NetworkPolicy stopped.*LAB_OPEN_PODS/s)
+    const said = []
+    const runtime = await open({ openPods: true }, { onProgress: (line) => said.push(line) })
+    expect(said).toContainEqual(expect.stringMatching(/^Warning: .* not isolated/))
+    await using sandbox = await (await runtime.prepareTask(AS_ROOT)).start({})
+    const asSupervisor = 'setpriv --reuid=65533 --regid=65533 --clear-groups'
+    expect((await sh(sandbox, `id -u; cat /proc/$PPID/environ; ${asSupervisor} cat /proc/$PPID/environ`)).out).toBe(
+      '0\n',
+    )
+  })
+})
