@@ -15,6 +15,7 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   report: () => import('./report.ts'),
   history: () => import('./history.ts'),
   show: () => import('./show.ts'),
+  pack: () => import('./pack.ts'),
   unpack: () => import('./unpack.ts'),
   baseline: () => import('./baseline.ts'),
   compare: () => import('./compare.ts'),

@@ -3,6 +3,7 @@ import { mkdir, readdir } from 'node:fs/promises'
 import { resolve } from 'node:path'
 import { Command, InvalidArgumentError } from 'commander'
 import type { Halt } from '../proxy/types.ts'
+import { unpackTrace } from '../trace/convert.ts'
 import { LabError, messageOf } from '../util/errors.ts'
 import { cliSettings } from './context.ts'
 
@@ -49,6 +50,7 @@ function portOf(text: string): number {
 async function lastSeq(dir: string): Promise<number> {
   try {
     await mkdir(dir, { recursive: true })
+    await unpackTrace(dir)
     return (await readdir(dir)).reduce((last, name) => Math.max(last, Number(/-(\d+)\.txt$/.exec(name)?.[1] ?? 0)), 0)
   } catch (error) {
     throw new LabError('BAD_TRACE_DIR', `${dir} cannot hold a trace (${messageOf(error)}). Give --trace a folder.`)

@@ -6,6 +6,7 @@ import type { AttemptRecord } from '../results/schema.ts'
 import { writeAttempt } from '../results/store.ts'
 import { diffTrees } from '../results/tree-diff.ts'
 import { toolNamesOf } from '../tool/tool.ts'
+import { packOffLoop } from '../trace/convert.ts'
 import { PROMPTS_FILE } from '../trace/read.ts'
 import type { AttemptPlan, Facts } from './attempt-plan.ts'
 import { exitCodeOf, recordOf } from './attempt-record.ts'
@@ -42,7 +43,10 @@ export async function runAttempt(plan: AttemptPlan): Promise<FinishedAttempt> {
     facts.lateFault = endOf(error, 'storage')
   }
   await facts.run?.release?.()
-  return store(plan, facts)
+  const finished = await store(plan, facts)
+  // A trace that cannot be packed, as on a full disk, stays plain and whole.
+  if (plan.workspace.packed && !plan.cancel.aborted) await packOffLoop(plan.traceDir).catch(() => {})
+  return finished
 }
 
 async function prepare({ settings, workspace, runner, traceDir, replay }: AttemptPlan): Promise<void> {

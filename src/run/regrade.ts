@@ -7,6 +7,7 @@ import { type AttemptRecord, caseSchema, type Result } from '../results/schema.t
 import type { StoredResult } from '../results/store.ts'
 import type { Grader } from '../scenario/scenario.ts'
 import { type Tool, toolNamesOf } from '../tool/tool.ts'
+import { withPlainFiles } from '../trace/convert.ts'
 import { messageOf } from '../util/errors.ts'
 import { storedReason } from './attempt-record.ts'
 import type { CaseStep } from './case-run.ts'
@@ -99,7 +100,9 @@ async function gradeStored(tool: Tool, record: AttemptRecord, dir: string, plan:
   const kept = record.answer ?? ''
   const wholes = kept.startsWith('...') ? [analysis.answer, await readFile(join(traceDir, 'stdout.log'), 'utf8')] : []
   const answer = wholes.find((whole) => whole?.endsWith(kept.slice(3))) ?? kept
-  return grade({ tool: tool.name, traceDir, work, analysis, answer, exitCode: record.exit_code, regrading: true }, plan)
+  const gradable = { tool: tool.name, traceDir, work, analysis, answer, exitCode: record.exit_code, regrading: true }
+  // A scenario's own checker may open the trace's files, as it could in the run. No published set's does.
+  return plan.workspace.scenario.origin ? grade(gradable, plan) : withPlainFiles(traceDir, () => grade(gradable, plan))
 }
 
 function withVerdict(

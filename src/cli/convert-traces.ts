@@ -1,0 +1,48 @@
+import { readdir, stat } from 'node:fs/promises'
+import { join } from 'node:path'
+import pMap from 'p-map'
+import { formatKilobytes, plural } from '../../reporters/format.ts'
+import { sum } from '../results/collections.ts'
+import { traceDirOf } from '../results/layout.ts'
+import { selectResults } from '../results/select.ts'
+import { withLock } from '../sandbox/lock.ts'
+import { packOffLoop, unpackTrace } from '../trace/convert.ts'
+import { digest } from '../util/digest.ts'
+import { codeOf, messageOf } from '../util/errors.ts'
+import { plainLine } from '../util/plain-text.ts'
+import { cliSettings } from './context.ts'
+import type { ResultFlags } from './result-options.ts'
+import { loadStored } from './stored.ts'
+
+const CONVERSIONS = { Packed: packOffLoop, Unpacked: unpackTrace }
+
+/** Converts the trace of every attempt of the selected runs. One that fails is named, and stays readable as it was. */
+export async function convertTraces(verb: keyof typeof CONVERSIONS, flags: ResultFlags): Promise<void> {
+  const { cache: cacheDir } = await cliSettings({})
+  const dirs = selectResults((await loadStored(flags)).results, flags).flatMap(({ dir, attempt_log }) =>
+    attempt_log.map(({ number }) => traceDirOf(dir, number)),
+  )
+  const done: { before: number; after: number }[] = []
+  const convert = async (dir: string): Promise<void> => {
+    const before = await bytesIn(dir)
+    if (await CONVERSIONS[verb](dir)) done.push({ before, after: await bytesIn(dir) })
+  }
+  await pMap(
+    dirs,
+    // A pack and an unpack of one trace at once would each remove what the other had made.
+    (dir) =>
+      withLock({ cacheDir, name: `trace-${digest(dir)}`, onWait() {} }, () => convert(dir)).catch((error: unknown) => {
+        console.error(plainLine(`Passed over ${dir}: ${messageOf(error)}`))
+        process.exitCode = 1
+      }),
+    { concurrency: 4 },
+  )
+  const size = (side: 'before' | 'after'): string => formatKilobytes(sum(done, (each) => each[side]) / 1024)
+  const change = done.length > 0 ? `, from ${size('before')} to ${size('after')}` : ''
+  console.log(`${verb} ${done.length} of ${plural(dirs.length, 'trace')}${change}.`)
+}
+
+async function bytesIn(dir: string): Promise<number> {
+  const names = await readdir(dir).catch((error: unknown) => (codeOf(error) === 'ENOENT' ? [] : Promise.reject(error)))
+  return sum(await Promise.all(names.map((name) => stat(join(dir, name)))), ({ size }) => size)
+}
