@@ -15,6 +15,10 @@ export interface Language {
 const GRADLE = 'gradle --no-daemon --console=plain --project-cache-dir /tmp/gradle-project'
 const RESOLVE_ALL =
   "allprojects { tasks.register('fetch') { doLast { configurations.findAll { it.canBeResolved }*.resolve() } } }"
+/** SSL_CERT_FILE is set when the user has certificates of their own, and Debian's Cargo does not read it. */
+const CARGO_ONLINE = `set -e
+unset CARGO_NET_OFFLINE
+[ -z "$SSL_CERT_FILE" ] || export CARGO_HTTP_CAINFO="$SSL_CERT_FILE"`
 
 /** By the name of the language's folder, which is also that of its Dockerfile in `images/`. */
 export const LANGUAGES: ReadonlyMap<string, Language> = new Map(
@@ -43,7 +47,7 @@ export const LANGUAGES: ReadonlyMap<string, Language> = new Map(
       command: 'cargo test -- --include-ignored',
       tests: ['./tests'],
       setup: (manifest) =>
-        `set -e\nunset CARGO_NET_OFFLINE\ncargo fetch\n${manifest ? `cp -R . /tmp/example\ncd /tmp/example\n${writing([['Cargo.toml', manifest]])}cargo fetch\nrm -r /tmp/example` : ''}`,
+        `${CARGO_ONLINE}\ncargo fetch\n${manifest ? `cp -R . /tmp/example\ncd /tmp/example\n${writing([['Cargo.toml', manifest]])}cargo fetch\nrm -r /tmp/example` : ''}`,
       // What a build leaves would be stored with every attempt.
       env: { CARGO_NET_OFFLINE: 'true', CARGO_TARGET_DIR: '/tmp/target' },
     },

@@ -29,7 +29,7 @@ export function exerciseScenario({ id, path, track, language }: Place, settings:
 
 ---
 
-Solve this exercise in ${files}. The tests call the names that are there, so keep them. There is no network: use the standard library, and only what the exercise already depends on.`
+Solve this exercise in ${files}. The tests call the names that are there, so keep them. There is no network: use the standard library, and only what the exercise already depends on. This runs the tests: ${language.command}`
   const solution = exercise.example.size > 0 ? writing(exercise.example) : undefined
   const image = taskImage(settings, { id, language: track })
   const test = (sandbox: Sandbox): Promise<TestRun> => runTests(sandbox, exercise, language)
