@@ -12,6 +12,7 @@ const BENCHMARKS = [
   'startup',
   'scale',
   'tasks',
+  'traces',
   'harbor',
 ]
 
