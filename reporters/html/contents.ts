@@ -18,11 +18,13 @@ export interface Selection extends Partial<StoredResults> {
   results: StoredResult[]
   /** The same selection with the earlier runs, for the history. */
   runs?: StoredResult[]
+  /** What else is not among them, in words. */
+  gaps?: string[]
 }
 
 /** All that the page needs before anything is opened. */
 export function contentsOf(selection: Selection, holder: Holder, cuts: string[]): Report {
-  const { results, runs = results, damaged = [] } = selection
+  const { results, runs = results, damaged = [], gaps = [] } = selection
   const groups = buildLeaderboard(results)
   const taken = new Set<string>()
   const input = {
@@ -34,7 +36,7 @@ export function contentsOf(selection: Selection, holder: Holder, cuts: string[])
     boards: groups.map((group) => boardOf(group, input)),
     choice: choosingOf(groups),
     unread: unreadOf(selection),
-    cuts,
+    cuts: [...gaps, ...cuts],
     canaries: distinct(results.map(({ canary }) => canary)),
   }
 }

@@ -13,6 +13,7 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   scenarios: () => import('./scenarios.ts'),
   scenario: () => import('./scenario.ts'),
   report: () => import('./report.ts'),
+  view: () => import('./view.ts'),
   history: () => import('./history.ts'),
   show: () => import('./show.ts'),
   pack: () => import('./pack.ts'),

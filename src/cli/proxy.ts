@@ -1,11 +1,12 @@
 import { once } from 'node:events'
 import { mkdir, readdir } from 'node:fs/promises'
 import { resolve } from 'node:path'
-import { Command, InvalidArgumentError } from 'commander'
+import { Command } from 'commander'
 import type { Halt } from '../proxy/types.ts'
 import { unpackTrace } from '../trace/convert.ts'
 import { LabError, messageOf } from '../util/errors.ts'
 import { cliSettings } from './context.ts'
+import { portOf } from './port.ts'
 
 export const command: Command = new Command('proxy')
   .description('Run the recording proxy alone on loopback, for any client and any token.')
@@ -40,11 +41,6 @@ export const command: Command = new Command('proxy')
     void proxy.halted.then(report)
     await stopped
   })
-
-function portOf(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text)
-  throw new InvalidArgumentError('Give a whole number from 0 to 65535.')
-}
 
 /** A folder that holds a trace already is added to, so the numbering has to go on from there. */
 async function lastSeq(dir: string): Promise<number> {

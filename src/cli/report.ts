@@ -1,4 +1,5 @@
 import { Command, Option } from 'commander'
+import type { Selection } from '../../reporters/html/contents.ts'
 import type { StoredResults } from '../results/store.ts'
 import { type ResultFlags, withResultOptions } from './result-options.ts'
 
@@ -38,7 +39,7 @@ export const command: Command = withResultOptions(
   }
 })
 
-async function render(stored: StoredResults, flags: Flags): Promise<string> {
+async function render(stored: StoredResults & Selection, flags: Flags): Promise<string> {
   const { results } = stored
   if (flags.html !== undefined) return (await import('../../reporters/html/report.ts')).renderHtmlReport(stored)
   if (flags.json) return (await import('../../reporters/json.ts')).renderJson(stored)

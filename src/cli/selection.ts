@@ -3,7 +3,10 @@ import { type Filters, selectResults } from '../results/select.ts'
 import type { StoredResult, StoredResults } from '../results/store.ts'
 
 /** What a report shows: the latest runs that the filters select, and as `runs` the earlier ones too. */
-export function selectionOf(stored: StoredResults, filters: Filters): StoredResults & { runs: StoredResult[] } {
+export function selectionOf<Stored extends StoredResults>(
+  stored: Stored,
+  filters: Filters,
+): Stored & { runs: StoredResult[] } {
   const results = selectResults(latestRuns(stored.results), filters)
   return { ...stored, results, runs: selectResults(stored.results, filters) }
 }

@@ -1,17 +1,19 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { beforeAll, expect, it } from 'vitest'
-import { selectionOf } from '../../src/cli/selection.ts'
-import { readResults } from '../../src/results/store.ts'
-import { planFileOf, readPlans, writePlan } from '../../src/results/sweep-plan.ts'
+import { pathToFileURL } from 'node:url'
+import { afterAll, beforeAll, expect, it } from 'vitest'
+import { planFileOf, writePlan } from '../../src/results/sweep-plan.ts'
 import { makeCase, makeTrace } from '../../src/testing/results.ts'
+import { tempProject } from '../../src/testing/temp-project.ts'
 import { describeWithBrowser } from '../testing/browser.ts'
 import { card, dataFolder, idOf, numberIn, showTab, textsOf } from '../testing/report-page.ts'
 
 describeWithBrowser('the figures of the HTML report', (open) => {
-  const { dir, store, publish } = dataFolder()
-  const sweep = '20260101T120000Z'
+  const { dir, store } = dataFolder()
+  const sweep = '20260101T120000Z-ab12'
   const runs = {}
+  const cleanUps = []
+  afterAll(() => Promise.all(cleanUps.map((work) => work())))
   let url = ''
 
   beforeAll(async () => {
@@ -42,9 +44,11 @@ describeWithBrowser('the figures of the HTML report', (open) => {
     const scripted = { source: 'scripted', model: 'scripted', usd: null, tokens_quality: 'estimated', install_kb: null }
     runs.scripted = await store({ sweep, tool: 'newcomer', total: 450, ...scripted }, { trace })
 
-    const stored = await readResults(dir)
-    stored.results.push(...(await readPlans({ data: dir })).results)
-    url = await publish(selectionOf(stored, {}))
+    await store({ suite: 'polyglot' })
+    writeFileSync(planFileOf({ data: dir }, '20251231T000000Z-cd34'), '{')
+    const project = tempProject({}, { cleanUp: (work) => cleanUps.push(work) })
+    await project.lab(['report', '--data', dir, '--html', 'report.html'])
+    url = pathToFileURL(join(project.dir, 'report.html')).href
   })
 
   it('adds up to a tool’s headline, with trials, retries and an errored case', async () => {
@@ -71,6 +75,10 @@ describeWithBrowser('the figures of the HTML report', (open) => {
     expect(cells.filter(({ struck }) => struck).map(({ text }) => text)).toEqual(['70', '954'])
     expect(await textsOf(card(page, 'Attempts').locator('tfoot tr'))).toEqual(['Total 4,950.5 $0.0495'])
     await page.getByText('8 cases: 7 passed, 0 failed, 1 errored.').waitFor()
+
+    await page.goBack()
+    await page.getByRole('link', { name: 'uneven on a, trial 2: passed, 2,500 tokens' }).click()
+    await page.getByText('All its attempts: 500 + 2,000 = 2,500 tokens, cost $0.025.').waitFor()
     expect(page.problems).toEqual([])
   })
 
@@ -108,6 +116,8 @@ describeWithBrowser('the figures of the HTML report', (open) => {
       expect.stringMatching(`^${idOf(runs.vanished)}: its result.json is damaged`),
       `brief/d/${sweep}: it has no result, so it is still running or was killed`,
     ])
+    await page.getByText('plan-20251231T000000Z-cd34.json is damaged').waitFor()
+    await page.getByText('Choose one with --suite: polyglot.').waitFor()
     expect(await textsOf(page.locator('.grid tbody td:last-child'))).toEqual([
       '✓ 1,000',
       'damaged run',

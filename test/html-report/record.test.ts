@@ -1,6 +1,8 @@
+import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { beforeAll, expect, it } from 'vitest'
+import { traceDirOf } from '../../src/results/layout.ts'
 import { startFakeUpstream } from '../../src/testing/fake-upstream.ts'
 import { makeTrace } from '../../src/testing/results.ts'
 import { tempProject } from '../../src/testing/temp-project.ts'
@@ -36,6 +38,11 @@ describeWithBrowser('the record in the HTML report', (open) => {
     ]
     const fields = { route: 'translated', pinned: ['temperature'], canary: 'CANARY 1234', treatment }
     id = idOf(await store(fields, { trace, files }))
+    const rewards = { pass_rate_1: 0, pass_rate_2: 0.5 }
+    const graded = await store({ tool: 'graded', status: 'failed', rewards, steps: [{ name: 'build', rewards }] })
+    const verifier = join(traceDirOf(graded.dir, 1), 'steps/build/verifier')
+    mkdirSync(verifier, { recursive: true })
+    writeFileSync(join(verifier, 'test-stdout.txt'), 'FAILED test_build')
     url = await publish()
   })
 
@@ -91,6 +98,21 @@ describeWithBrowser('the record in the HTML report', (open) => {
     await page.getByText('Treatment work/AGENTS.md reached the model from turn 1: 3 of 3 lines.').waitFor()
     await page.getByText('Treatment home/RULES.md never reached the model.').waitFor()
     await page.getByText('CANARY 1234').waitFor()
+    await page.getByRole('link', { name: 'Agent lab' }).click()
+    await page.getByText('alpha: home/RULES.md never reached the model, in 1 case.').waitFor()
+  })
+
+  it('shows each named reward, and those of a step with its verifier’s output', async () => {
+    const page = await open(url)
+    expect(await textsOf(page.locator('.wide-table', { hasText: 'Mean rewards' }).locator('tr'))).toEqual([
+      'tool pass_rate_1 pass_rate_2',
+      'graded 0.000 0.500',
+    ])
+    await page.locator('.cell.failed').click()
+    await page.getByText('Step build: pass_rate_1 0, pass_rate_2 0.5.').waitFor()
+    expect(await textsOf(page.locator('.summary .verifier'))).toEqual([
+      'The verifier’s output steps/build/verifier/test-stdout.txt FAILED test_build',
+    ])
   })
 
   it('never shows something else for an address that names what is missing', async () => {

@@ -92,6 +92,8 @@ describeWithBrowser('using the HTML report', (open) => {
     expect(await isSeen(page.getByText('The last word.'))).toBe(true)
     expect(await isSeen(page.getByRole('button', { name: 'Start' }))).toBe(true)
 
+    await showTab(page, 'Transcript')
+    await showTab(page, 'Transcript')
     await page.getByText('System prompt', { exact: true }).click()
     await page.getByRole('button', { name: 'more characters' }).nth(3).click()
     const link = page.locator('.usage').nth(20)

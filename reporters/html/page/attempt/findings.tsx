@@ -4,7 +4,7 @@ import { plainLine } from '../../../../src/util/plain-text.ts'
 import type { CaseFile } from '../../model.ts'
 import { Pill } from '../parts.tsx'
 import type { Shown } from '../picks.ts'
-import { whyNoCost } from '../spend.ts'
+import { costText, tokensText, usedBy, whyNoCost } from '../spend.ts'
 import type { Stored } from './side.ts'
 
 const ROUTES = {
@@ -46,10 +46,13 @@ export function Findings({ pick, file, record }: { pick: Shown; file: CaseFile; 
   )
 }
 
-function remarksOn({ board, attempt }: Shown, record: Stored): (string | false | undefined)[] {
+function remarksOn({ board, run, attempt }: Shown, record: Stored): (string | false | undefined)[] {
   const { notes = [], edited_tests = [], steps = [], treatment = [], rewards, route, pinned, adapted, mcp } = record
   const { counted, ending, exit_code, cost, tokens, tokens_quality: quality } = record
+  const tries = run.attempts.filter((each) => each.counted)
   return [
+    tries.length > 1 &&
+      `All its attempts: ${tries.map(tokensText).join(' + ')} = ${tokensText(usedBy(run))} tokens, cost ${costText(usedBy(run))}.`,
     rewards && `Rewards: ${scores(rewards)}.`,
     ...steps.map((step) => `Step ${step.name}: ${scores(step.rewards)}.`),
     !counted && 'Not counted as one of the agent’s attempts.',

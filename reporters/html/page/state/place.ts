@@ -39,6 +39,8 @@ function enter(): void {
 history.scrollRestoration = 'manual'
 enter()
 addEventListener('pagehide', leave)
+// A link to the address that is already open wipes the entry's state, and tells no one.
+addEventListener('click', () => history.replaceState({ entry }, ''))
 addEventListener('hashchange', () => {
   leave()
   enter()
