@@ -31,6 +31,13 @@ const TASKS = {
     solution: 'mkdir -p .venv/bin; ln -s "$(command -v cat)" .venv/bin/cat; ln -s /etc/passwd answer',
     check: `await expect(attempt).toPassCommand('.venv/bin/cat /dev/null && test ! -L answer')`,
   }),
+  ...task('modes', {
+    fixtures: { given: '', 'lib/a': 'found' },
+    solution: `touch key; chmod 400 key; chmod 444 given; mkdir -m 1777 drop; ln -s "$PWD/lib" whole; ln -s whole/a hop`,
+    check: `const stdout = ['-r--------', '-r--r--r--', 'drwxrwxrwt', 'changed']
+      const command = 'for each in key given drop; do ls -ld $each | cut -c -10; done; echo changed > lib/a; cat hop'
+      await expect(attempt).toPassCommand(command, { stdout })`,
+  }),
   ...task('cut-unread', { solution: 'truncate -s 2G huge; echo done > out.txt' }),
   ...task('cut-read', {
     fixtures: { huge: 'old' },
@@ -64,6 +71,7 @@ function inRuntime(LAB_RUNTIME) {
       vendored: { status: 'passed' },
       'not-done': { status: 'failed' },
       'linked-program': { status: 'passed' },
+      modes: { status: 'passed' },
       'cut-unread': { status: 'passed', notes: [expect.stringContaining('work/huge was not kept')] },
       'cut-read': cut,
       'cut-command': cut,
@@ -86,7 +94,7 @@ function inRuntime(LAB_RUNTIME) {
     rmSync(join(project.dir, '.lab'), { recursive: true })
     rmSync(join(project.dir, 'scenarios/vendored/fixtures/node_modules'), { recursive: true })
     const elsewhere = { ...env, LAB_DATA: 'merged' }
-    const regraded = await project.lab(['regrade', 'reference', 'vendored,live'], elsewhere)
+    const regraded = await project.lab(['regrade', 'reference', 'vendored,live,modes'], elsewhere)
     expect(regraded.exitCode, regraded.output).toBe(0)
     expect(regraded.output).toContain('reference on live: Its live checks cannot be repeated')
     await project.lab(['unpack', 'reference', 'vendored', 'out'], elsewhere)

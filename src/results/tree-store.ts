@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { readFile, rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
+import { isInnerPath } from '../sandbox/supervisor/receive-tree.ts'
 import { LabError, messageOf } from '../util/errors.ts'
 import { writeAtomically } from '../util/write-atomically.ts'
 import { TreeFolder, type TreeLayers } from './tree-folder.ts'
@@ -15,6 +16,10 @@ const manifestSchema = z.object({
   removed: z.array(z.string()),
   /** What the agent left, but a limit kept from being stored. `.` stands for more than can be listed. */
   cut: z.array(z.object({ path: z.string(), reason: z.string() })),
+  /** Paths with the modes that their stored copies lack, such as 0o400. */
+  modes: z.array(z.tuple([z.string().refine(isInnerPath), z.int().min(0).max(0o7777)])).optional(),
+  /** Where the agent had the tree, if a link in it says so. */
+  root: z.string().optional(),
 })
 
 /** `work.json`. An attempt that has a whole `work/` needs none. */
@@ -40,10 +45,10 @@ export function writeManifest(attemptDir: string, manifest: WorkManifest): Promi
 
 /** `startDir` gives a folder that holds the starting tree with that id. */
 export async function readWork(attemptDir: string, startDir: (id: string) => Promise<string>): Promise<Work> {
-  const { start, removed, cut } = await readManifest(join(attemptDir, 'work.json'))
+  const { start, ...rest } = await readManifest(join(attemptDir, 'work.json'))
   const dir = start ? changesDirOf(attemptDir) : wholeDirOf(attemptDir)
   if (!existsSync(dir)) throw new LabError('NO_WORK', `${dir} is gone.`)
-  return { dir, base: start && (await startDir(start)), removed, cut }
+  return { dir, base: start && (await startDir(start)), ...rest }
 }
 
 async function readManifest(path: string): Promise<WorkManifest> {

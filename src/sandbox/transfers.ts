@@ -3,16 +3,17 @@ import { pipeline } from 'node:stream/promises'
 import type { z } from 'zod'
 import { LabError } from '../util/errors.ts'
 import { ChangeSifter } from './change-sifter.ts'
+import { NotingWriter } from './noting-writer.ts'
 import { parseReply, treeReply } from './replies.ts'
 import { type Request, TREE_LIMITS } from './supervisor/protocol.ts'
 import { isInnerPath, receiveTree } from './supervisor/receive-tree.ts'
 import { entryMessage, fileMessages, sendTree } from './supervisor/send-tree.ts'
-import { TreeWriter } from './supervisor/tree-writer.ts'
 import type { SupervisorClient } from './supervisor-client.ts'
 import type { Folder, Sandbox } from './types.ts'
 
 const PATHS_PER_REQUEST = 1000
 
+type Received = z.output<typeof treeReply> & { writer: NotingWriter }
 type Transfers = Pick<Sandbox, 'copyIn' | 'writeFiles' | 'remove' | 'copyOut' | 'copyChanges'>
 
 /** The ways in which files enter and leave a sandbox. */
@@ -23,12 +24,13 @@ export function transfers(client: SupervisorClient, pathOf: (folder: Folder) => 
       await reader.message()
     })
 
-  async function get(request: Request, hostDir: string, sifter?: ChangeSifter): Promise<z.output<typeof treeReply>> {
+  async function get(request: Request, hostDir: string, sifter?: ChangeSifter): Promise<Received> {
     await mkdir(hostDir, { recursive: true })
-    const writer = new TreeWriter(await realpath(hostDir))
-    return client.request(request, async (_, reader) =>
+    const writer = new NotingWriter(await realpath(hostDir))
+    const reply = await client.request(request, async (_, reader) =>
       parseReply(treeReply, await receiveTree(reader, writer, TREE_LIMITS, sifter?.noteNames.bind(sifter))),
     )
+    return { ...reply, writer }
   }
 
   return {
@@ -50,9 +52,16 @@ export function transfers(client: SupervisorClient, pathOf: (folder: Folder) => 
     },
     async copyChanges(startDir, hostDir) {
       const sifter = new ChangeSifter(startDir, hostDir)
-      const { bytes, omitted } = await get({ op: 'changes' }, hostDir, sifter)
+      const { bytes, omitted, writer } = await get({ op: 'changes' }, hostDir, sifter)
       await sifter.sift()
-      return { removed: sifter.removed.sort(), grownBytes: bytes - sifter.formerBytes, omitted }
+      const root = pathOf('work')
+      return {
+        removed: sifter.removed.sort(),
+        grownBytes: bytes - sifter.formerBytes,
+        omitted,
+        ...(writer.modes.size > 0 && { modes: [...writer.modes] }),
+        ...(writer.targets.some((target) => `${target}/`.startsWith(`${root}/`)) && { root }),
+      }
     },
   }
 }

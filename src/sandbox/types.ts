@@ -204,6 +204,10 @@ export interface CopiedChanges extends Pick<CopiedTree, 'omitted'> {
   removed: string[]
   /** By how much the regular files have grown, left-out ones included. Negative when they have shrunk. */
   grownBytes: number
+  /** Paths with the modes that their copies lack. */
+  modes?: [string, number][]
+  /** Where the tree was, if a link in it says so. */
+  root?: string
 }
 
 /**

@@ -10,9 +10,10 @@ export type Location =
 
 /**
  * Resolves a path below a root one step at a time. Unlike `realpath` it never looks outside the root, so the answer
- * does not depend on what the rest of the machine holds.
+ * does not depend on what the rest of the machine holds. An absolute link leads outside, unless it names `place`, which
+ * stands for the root.
  */
-export async function locate(root: string | TreeFolder, path: string): Promise<Location> {
+export async function locate(root: string | TreeFolder, path: string, place?: string): Promise<Location> {
   if (isAbsolute(path)) return { kind: 'outside' }
   if (path.includes('\0')) return { kind: 'missing' }
   const top = await (typeof root === 'string' ? plainFolder(root) : root).self()
@@ -30,8 +31,11 @@ export async function locate(root: string | TreeFolder, path: string): Promise<L
     if (entry.stats.isSymbolicLink()) {
       if (++links > MAX_LINKS) return { kind: 'loop' }
       const target = await readlink(entry.source)
-      if (isAbsolute(target)) return { kind: 'outside' }
-      pending.unshift(...target.split('/'))
+      if (!isAbsolute(target)) pending.unshift(...target.split('/'))
+      else if (place && `${target}/`.startsWith(`${place}/`)) {
+        reached.length = 0
+        pending.unshift(...target.slice(place.length).split('/'))
+      } else return { kind: 'outside' }
     } else reached.push(entry)
   }
   const { source, stats, folder } = reached.at(-1) ?? top

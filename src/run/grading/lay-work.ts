@@ -5,6 +5,7 @@ import { folderOf, type Work } from '../../results/tree-store.ts'
 import type { Sandbox } from '../../sandbox/types.ts'
 import { locate } from '../../scenario/locate.ts'
 import { LabError } from '../../util/errors.ts'
+import { mendLinks, mendModes } from './mend-copy.ts'
 
 const LIST = '.links'
 
@@ -22,22 +23,31 @@ export async function layWork(sandbox: Sandbox, work: Work, start: Start): Promi
   }
   if (work.removed.length > 0) await sandbox.remove('work', work.removed)
   await sandbox.copyIn(work.dir, 'work')
-  await dropLinks(sandbox, await leavingLinks(work, start.dir, sandbox.paths.work), start.ownImage)
+  const { leaving, moved } = await oddLinks(work, start.dir, sandbox.paths.work)
+  await dropLinks(sandbox, leaving, start.ownImage)
+  await mendLinks(sandbox, moved)
+  await mendModes(sandbox, work.modes ?? [])
 }
 
-/** The agent's links that lead out of the tree. */
-async function leavingLinks(work: Work, startDir: string, workPath: string): Promise<string[]> {
+/** The agent's links that lead out of the tree, and those that lead into it where it no longer is, with their new targets. */
+async function oddLinks(
+  work: Work,
+  startDir: string,
+  workPath: string,
+): Promise<{ leaving: string[]; moved: [string, string][] }> {
   const tree = folderOf(work)
-  const leaving: string[] = []
+  const { root = workPath } = work
+  const [leaving, moved]: [string[], [string, string][]] = [[], []]
   for await (const { path, source, stats } of plainFolder(work.dir).walk()) {
     if (!stats.isSymbolicLink()) continue
     const target = await readlink(source)
-    const inner = target.startsWith(`${workPath}/`) ? `./${target.slice(workPath.length)}` : path
-    if ((await locate(tree, inner)).kind !== 'outside') continue
-    const given = await readlink(posix.join(startDir, path)).catch(() => undefined)
-    if (given !== target) leaving.push(path)
+    const below = `${target}/`.startsWith(`${root}/`) ? target.slice(root.length) : undefined
+    if ((await locate(tree, path, root)).kind === 'outside') {
+      const given = await readlink(posix.join(startDir, path)).catch(() => undefined)
+      if (given !== target) leaving.push(path)
+    } else if (below !== undefined && root !== workPath) moved.push([path, workPath + below])
   }
-  return leaving
+  return { leaving, moved }
 }
 
 /**
