@@ -1,5 +1,6 @@
 import type { StartedProxy } from '../proxy/types.ts'
 import type { End } from './fault-table.ts'
+import { heldMs } from './grading/held-time.ts'
 
 /** Decides when an agent has to stop: at its time limit, when the proxy halts, or when the user cancels. */
 export class StopWatch {
@@ -58,9 +59,9 @@ export class StopWatch {
     this.#cancel.removeEventListener('abort', this.#onCancel)
   }
 
-  /** Time lost to the provider is not the agent's, so this clock leaves it out. */
+  /** Time lost to the provider, or to another case's checker, is not the agent's, so this clock leaves it out. */
   #now(): number {
-    return performance.now() - this.#proxy.waitedMs()
+    return performance.now() - this.#proxy.waitedMs() - heldMs()
   }
 
   /**

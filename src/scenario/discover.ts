@@ -6,6 +6,7 @@ import { type Entry, indexFolder, listFolder } from '../util/folder.ts'
 import { packageRoot } from '../util/package-root.ts'
 import { suggest } from '../util/suggest.ts'
 import { bareScenario } from './bare-scenario.ts'
+import { checkSourceOf } from './check-source.ts'
 import { folderScenario } from './folder-scenario.ts'
 import type { Scenario, ScenarioDefinition } from './scenario.ts'
 
@@ -73,8 +74,11 @@ async function loadEntry(entry: Entry, settings: Settings, loaders: Loaders): Pr
   try {
     const find = entry.isFolder ? await indexFolder(entry.path) : undefined
     const module = find && MODULES.map(find).find(Boolean)?.path
-    if (module)
-      return [await folderScenario(entry, await importDefinition(module, loaders.importModule), module, settings.cache)]
+    if (module) {
+      const definition = await importDefinition(module, loaders.importModule)
+      const scenario = await folderScenario(entry, definition, module, settings.cache)
+      return [{ ...scenario, checkSource: checkSourceOf(module, definition) }]
+    }
     for (const format of loaders.formats) {
       const scenarios = await format.load(entry, settings)
       if (scenarios) return scenarios

@@ -4,6 +4,7 @@ import type { CaseInfo, Findings } from '../results/schema.ts'
 import type { CommandResult, Sandbox, SandboxOptions, Service, Sidecars, TaskEnvironment } from '../sandbox/types.ts'
 import type { Settings } from '../settings/settings.ts'
 import type { Tool } from '../tool/tool.ts'
+import type { CheckSource } from './check-source.ts'
 import type { Attempt, Checker, ScenarioLimits, ScenarioOptions } from './types.ts'
 
 /** What a scenario runs outside the sandbox for one attempt: web fixtures, MCP servers, a fixture API. */
@@ -56,6 +57,8 @@ export interface GradingContext {
   live<T>(title: string, inputs: unknown, find: (remains: Remains | undefined) => Promise<T>): Promise<T>
   /** Stored with the verdict, whether the checker then passes or throws. */
   report(findings: Findings): void
+  /** Moves the check's time limit, for time that is not its own. */
+  excuse(ms: number): void
 }
 
 /** Outside `live`, it must work from the stored attempt alone, since a regrade calls it with nothing running. */
@@ -143,6 +146,8 @@ export interface Scenario {
   mayPassUntouched?: boolean
   /** A checker, or a hand-written `describe.each(tools)` suite. */
   grading: { check: Grader } | { suite: (tools: string[]) => void }
+  /** With it, `check` can run in another thread. */
+  checkSource?(): CheckSource
   /** Printed when one of its cases is selected. */
   warnings?: string[]
   /** Why it could not be loaded. Its cases are errored. */

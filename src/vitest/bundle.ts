@@ -7,8 +7,12 @@ import { filesBelow } from '../util/folder.ts'
 import { once } from '../util/memoize.ts'
 import { packageRoot } from '../util/package-root.ts'
 
-/** The ways into the harness from Vitest's worker. */
-export const ENTRIES: readonly string[] = ['src/index.ts', 'src/vitest/worker.ts']
+/** The ways into the harness from Vitest's worker, and the program of the checkers' thread. */
+export const ENTRIES: readonly string[] = [
+  'src/index.ts',
+  'src/vitest/worker.ts',
+  'src/vitest/checker-thread/checkers.ts',
+]
 
 export const bundledName = (entry: string): string => `${basename(entry, '.ts')}.mjs`
 

@@ -7,7 +7,7 @@ import { LabError } from '../util/errors.ts'
 import { plainText } from '../util/plain-text.ts'
 import { failureOf } from './failure.ts'
 import { lab, type SelectedCase } from './lab.ts'
-import { unawaitedMatchers } from './matchers.ts'
+import { requireAwaited } from './matchers.ts'
 
 /** Registers a test that runs the enclosing suite's tool. Each of Vitest's retries is the case's next attempt. */
 export function registerCase(title: string, graderFor: (context: TestContext) => Grader): void {
@@ -27,7 +27,8 @@ export function registerCase(title: string, graderFor: (context: TestContext) =>
 
     const { stored } = described.block
     run ??= new CaseRun(sweep, described)
-    const grader = requiringAwait(graderFor(context))
+    const here = requiringAwait(graderFor(context))
+    const grader = lab().apart?.graderOf(described.scenario, here) ?? here
     const stepping = stored
       ? import('../run/regrade.ts').then(({ regrade }) => regrade(sweep, described, stored, grader, signal))
       : run.next(grader, signal)
@@ -46,12 +47,10 @@ export function registerCase(title: string, graderFor: (context: TestContext) =>
   })
 }
 
-/** A matcher that nobody awaited would let a wrong answer pass. */
 function requiringAwait(grader: Grader): Grader {
   return async (attempt, context) => {
     const returned = await grader(attempt, context)
-    const [forgotten] = unawaitedMatchers(attempt)
-    if (forgotten) throw new LabError('BAD_SCENARIO', `${forgotten} was not awaited. Write "await expect(attempt)...".`)
+    requireAwaited(attempt)
     return returned
   }
 }

@@ -3,6 +3,7 @@ import type { PlannedCase } from '../results/sweep-plan.ts'
 import { type Case, planCase } from '../run/case-info.ts'
 import { Sweep } from '../run/sweep.ts'
 import { once } from '../util/memoize.ts'
+import { CheckingApart } from './checker-thread/checking-apart.ts'
 import type { Block } from './plan.ts'
 
 export interface SelectedCase extends Case {
@@ -23,11 +24,17 @@ class Lab {
   readonly selected = new Map<RunnerTask, SelectedCase>()
   /** Tests that are not inside a suite named after one of the tools. */
   readonly strays = new Set<RunnerTask>()
+  /** A lone case has no other to stall, and does without the thread. */
+  apart?: CheckingApart
 
   /** Vitest knows the selection only after collection, so this runs in a hook. */
   async begin(file: RunnerTestFile): Promise<void> {
     const { sweep, context } = this
     const { own, others } = this.#select(file)
+    const { modules, settings } = context
+    if (modules && !context.dryRun && own.length > 1 && own.some(({ scenario }) => scenario.checkSource)) {
+      this.apart = new CheckingApart({ modules, checkTimeout: settings.checkTimeout, say: sweep.say })
+    }
     if (context.dryRun) {
       this.selected.clear()
       file.meta.labForecast = await (await import('../run/forecast.ts')).forecast(sweep, own)
@@ -36,6 +43,11 @@ class Lab {
     const planned = (cases: Case[]): PlannedCase[] =>
       cases.map((each) => planCase(each, sweep.settingsOf(each), sweep.id))
     file.meta.labPlan = { sweep: sweep.id, own: planned(own), others: planned(others) }
+  }
+
+  close(): Promise<void> {
+    this.apart?.close()
+    return this.sweep.close()
   }
 
   #select(file: RunnerTestFile): Record<'own' | 'others', SelectedCase[]> {

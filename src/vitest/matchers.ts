@@ -1,4 +1,6 @@
+import type { ExpectStatic } from 'vitest'
 import type { Attempt } from '../scenario/types.ts'
+import { LabError } from '../util/errors.ts'
 import { type CommandExpectation, toPassCommand } from './matchers/command.ts'
 import type { ExpectedLines, ExpectedText } from './matchers/difference.ts'
 import { toHaveFile, toHaveJson, toHaveLines, toLeaveUnchanged } from './matchers/files.ts'
@@ -42,6 +44,12 @@ export function unawaitedMatchers(attempt: Attempt): readonly string[] {
   return running.get(attempt) ?? []
 }
 
+/** A matcher that nobody awaited would let a wrong answer pass. */
+export function requireAwaited(attempt: Attempt): void {
+  const [forgotten] = unawaitedMatchers(attempt)
+  if (forgotten) throw new LabError('BAD_SCENARIO', `${forgotten} was not awaited. Write "await expect(attempt)...".`)
+}
+
 function onAttempt<Args extends unknown[], Result extends Match | Promise<Match>>(
   matcher: Matcher<Args, Result>,
 ): Matcher<Args, Result> {
@@ -70,3 +78,10 @@ export const matchers = {
   toUseTokensBelow: onAttempt(toUseTokensBelow),
   toCostBelow: onAttempt(toCostBelow),
 } satisfies Record<keyof AttemptMatchers, unknown>
+
+/** Readies a thread's `expect` for checkers. */
+export function extendExpect(expect: ExpectStatic): void {
+  expect.extend(matchers)
+  // With cases running side by side, the imported `expect.soft` would blame another test and let this checker pass.
+  Object.assign(expect, { soft: expect })
+}

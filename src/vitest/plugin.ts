@@ -5,6 +5,7 @@ import { LabReporter } from '../../reporters/lab-reporter.ts'
 import { VERIFY_STORE } from '../results/verified.ts'
 import type { LabOptions } from '../settings/options.ts'
 import { loadSettings, type Settings } from '../settings/settings.ts'
+import { serveModules } from './checker-thread/serve-modules.ts'
 import { type Invocation, PLUGIN_NAME } from './provided.ts'
 import { takeOverSignals } from './signals.ts'
 import { showsAttachments, waitForClicks } from './ui.ts'
@@ -29,7 +30,9 @@ export function labPlugin(options: LabOptions): Plugin {
       const attach = showsAttachments(vitest)
 
       const namePattern = watch ? undefined : testNamePattern
-      project.provide('agentLab', { ...invocation, settings, shard, attach, namePattern, reorder: !watch && !shard })
+      const reorder = !watch && !shard
+      const modules = project.config.pool === 'threads' ? serveModules(project) : undefined
+      project.provide('agentLab', { ...invocation, settings, shard, attach, namePattern, reorder, modules })
       // Set here, not in the project's config, so that `--retry` wins on every version of Vitest.
       project.config.retry ??= settings.attempts - 1
       project.config.maxConcurrency = settings.concurrency

@@ -2,5 +2,5 @@
 export { messageOf } from '../util/errors.ts'
 export { registerCase } from './case.ts'
 export { lab } from './lab.ts'
-export { matchers } from './matchers.ts'
+export { extendExpect } from './matchers.ts'
 export { type Block, planBlocks } from './plan.ts'

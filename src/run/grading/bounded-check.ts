@@ -1,38 +1,59 @@
 import { runInNewContext } from 'node:vm'
 import { LabError } from '../../util/errors.ts'
+import { notingHolds } from './held-time.ts'
 
-/** While a checker holds the thread, the other cases' model calls wait and their clocks run. */
-const MAX_BLOCKING_SECONDS = 60
+const MAX_HOLD_SECONDS = 60
 
-/** Rejects when a checker hangs or the run is cancelled. With 0 seconds there is no time limit. */
-export function boundedCheck<T>(check: () => Promise<T>, seconds: number, cancel: AbortSignal): Promise<T> {
-  return bounded(() => unblocking(check, seconds), seconds, cancel)
+export interface CheckLimit {
+  /** 0 for none. */
+  seconds: number
+  /** Time that was not the checker's own. */
+  excusedMs(): number
+  cancel: AbortSignal
 }
 
-/** No timer fires during a synchronous loop. This ends one that comes before the first `await`; nothing can end a later one. */
-async function unblocking<T>(work: () => Promise<T>, checkSeconds: number): Promise<T> {
-  if (checkSeconds === 0) return work()
-  const seconds = Math.min(checkSeconds, MAX_BLOCKING_SECONDS)
+/** For how long a checker may keep its thread from everything else. */
+export function holdSeconds(checkSeconds: number): number {
+  return checkSeconds === 0 ? Infinity : Math.min(checkSeconds, MAX_HOLD_SECONDS)
+}
+
+export function heldTooLong(seconds: number, cause?: unknown): LabError {
+  return new LabError('CHECK_HUNG', `The checker held the thread for ${seconds} s. Look for an endless loop.`, {
+    cause,
+  })
+}
+
+/** Rejects when a checker hangs or the run is cancelled. */
+export function boundedCheck<T>(check: () => Promise<T>, limit: CheckLimit): Promise<T> {
+  return notingHolds(() => bounded(() => unblocking(check, holdSeconds(limit.seconds)), limit))
+}
+
+/** No timer fires during a synchronous loop. On this thread, only one that comes before the first `await` can be ended. */
+async function unblocking<T>(work: () => Promise<T>, seconds: number): Promise<T> {
+  if (seconds === Infinity) return work()
   try {
     // Not awaited here, so that only the timeout is caught.
     return runInNewContext('work()', { work }, { timeout: Math.ceil(seconds * 1000) })
   } catch (cause) {
-    throw new LabError('CHECK_HUNG', `The checker held the thread for ${seconds} s. Look for an endless loop.`, {
-      cause,
-    })
+    throw heldTooLong(seconds, cause)
   }
 }
 
-function bounded<T>(work: () => Promise<T>, seconds: number, cancel: AbortSignal): Promise<T> {
+function bounded<T>(work: () => Promise<T>, { seconds, excusedMs, cancel }: CheckLimit): Promise<T> {
   return new Promise((resolve, reject) => {
-    const hung = (): void =>
-      reject(new LabError('CHECK_HUNG', `The checker did not end within ${seconds} s (LAB_CHECK_TIMEOUT).`))
-    const timer = seconds > 0 ? setTimeout(hung, seconds * 1000) : undefined
+    const deadline = performance.now() + seconds * 1000
+    let timer: NodeJS.Timeout | undefined
+    const watch = (): void => {
+      const left = deadline + excusedMs() - performance.now()
+      if (left > 0) timer = setTimeout(watch, left)
+      else reject(new LabError('CHECK_HUNG', `The checker did not end within ${seconds} s (LAB_CHECK_TIMEOUT).`))
+    }
     const onCancel = (): void => {
       clearTimeout(timer)
       reject(new LabError('CANCELLED', 'The run was interrupted.'))
     }
     if (cancel.aborted) return onCancel()
+    if (seconds > 0) watch()
     cancel.addEventListener('abort', onCancel)
     work()
       .then(resolve, reject)

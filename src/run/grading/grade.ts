@@ -53,6 +53,7 @@ export async function grade(gradable: Gradable, plan: GradingPlan): Promise<Verd
   const cuts = new Cuts(work.cut)
   const log = new LiveLog(traceDir, { regrading, secrets: settings.secrets })
   const { replayed } = log
+  let excusedMs = 0
   await using sandboxes = new CheckSandboxes(workspace, work, cuts, remains?.sidecars)
   const context: GradingContext = {
     settings,
@@ -61,6 +62,9 @@ export async function grade(gradable: Gradable, plan: GradingPlan): Promise<Verd
     workSandbox: sandboxes.withWork,
     live: (title, inputs, find) => log.ask(title, inputs, () => find(remains)),
     report: (found) => Object.assign(findings, found),
+    excuse(ms) {
+      excusedMs += ms
+    },
   }
   try {
     const attempt: Attempt = {
@@ -70,7 +74,8 @@ export async function grade(gradable: Gradable, plan: GradingPlan): Promise<Verd
       run: commandRunner(context, Object.keys(workspace.scenario.environment?.services ?? {}).length > 0),
     }
     const seconds = settings.checkTimeout && Math.max(settings.checkTimeout, workspace.scenario.checkSeconds ?? 0)
-    const returned = await boundedCheck<unknown>(async () => grader(attempt, context), seconds, cancel)
+    const limit = { seconds, excusedMs: () => excusedMs, cancel }
+    const returned = await boundedCheck<unknown>(async () => grader(attempt, context), limit)
     // A checker may have caught it.
     if (cuts.fault || log.fault) throw cuts.fault ?? log.fault
     if (returned === false) throw new CheckFailure('The checker returned false', true, false)
