@@ -3,10 +3,12 @@ import { describe, expect, it } from 'vitest'
 import { chunk, DONE, FAKE_USAGE, sseText } from '../testing/fake-upstream.ts'
 import { routeOf } from '../wire/route.ts'
 import { RequestError } from '../wire/shared/request-error.ts'
-import { ADAPTATIONS } from './adaptations.ts'
+import { HISTORY_ADAPTATIONS } from './adaptations/history.ts'
+import { SETTING_ADAPTATIONS } from './adaptations/settings.ts'
+import { buildOutgoing } from './outgoing.ts'
 import { prepare } from './prepare.ts'
 import { roughUsage } from './rough-usage.ts'
-import { Session } from './session.ts'
+import { ProxyState } from './state.ts'
 import { cuts, cutUp, mutationsOf } from './testing/arbitraries.ts'
 import { DIALECTS, MODES } from './testing/clients.ts'
 import { PATHS, pieceSource, rig } from './testing/rig.ts'
@@ -87,20 +89,37 @@ describe.each(MODES)('$dialect, stream: $stream', (mode) => {
       },
     )
     await fc.assert(handled, runs(60))
-    expect((await lab.rows('latency')).map((row) => row.stream_err ?? false)).toEqual(failed)
+    expect((await lab.rows('latency')).map((row) => Boolean(row.stream_err ?? row.rejected))).toEqual(failed)
     expect(new Set(failed).size).toBe(2)
   })
 })
 
-it.each(DIALECTS)('turns a damaged %s request into a well-formed one or into a 400', async (name) => {
+const PAIRS = DIALECTS.flatMap((name) => DIALECTS.map((protocol) => [name, protocol]))
+
+it.each(PAIRS)('turns a damaged %s request into a well-formed %s one or into a 400', async (name, protocol) => {
   const { dir } = await rig()
-  const session = new Session({ traceDir: dir, model: 'm', sampling: 'greedy', secrets: [], limits: {} })
+  const source = { kind: 'upstream', protocol }
+  const options = {
+    source,
+    traceDir: dir,
+    model: 'claude',
+    sampling: 'greedy',
+    reasoning: 'high',
+    secrets: [],
+    limits: {},
+  }
+  const state = new ProxyState(options)
+  const adaptations = [...HISTORY_ADAPTATIONS, ...SETTING_ADAPTATIONS].filter(
+    ({ only = protocol }) => only === protocol,
+  )
   const url = new URL(PATHS[name], 'http://proxy')
   const outcomes = new Set()
   const handled = fc.property(mutationsOf(FULL_REQUESTS[name]), (body) => {
     try {
-      const { request } = prepare(session, { body, url }, routeOf('POST', url.pathname).dialect)
-      for (const { apply } of ADAPTATIONS) apply(request)
+      const exchange = { body, url, request: { headers: {} } }
+      const prepared = prepare(state, exchange, routeOf('POST', url.pathname).dialect, true)
+      const { request } = prepared
+      buildOutgoing(prepared, options, adaptations)
       expect(roughUsage(request, 0).prompt).toBeGreaterThan(0)
       expect(request.messages.length).toBeGreaterThan(0)
       for (const tool of request.tools ?? []) expect(tool.function.name).toMatch(/^[\w-]{1,64}$/)
@@ -110,7 +129,7 @@ it.each(DIALECTS)('turns a damaged %s request into a well-formed one or into a 4
       outcomes.add(error.status)
     }
   })
-  fc.assert(handled, runs(1500))
-  session.recorder.close()
+  fc.assert(handled, runs(400))
+  state.recorder.close()
   expect(outcomes).toEqual(new Set(['translated', 400]))
 })
