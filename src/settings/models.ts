@@ -1,4 +1,5 @@
 import { LabError } from '../util/errors.ts'
+import { keysIn } from './given-keys.ts'
 import { endOfModel } from './providers.ts'
 import { type ModelEntry, modelEntrySchema } from './schema.ts'
 import { resolveUpstream, type Upstream, type UpstreamChoice, upstreamWarnings } from './upstream.ts'
@@ -91,7 +92,7 @@ function resolve(entry: ModelEntry | undefined, shared: ModelsInput, variable: V
   const tuning = { reasoning: merged.reasoning, contextWindow: merged.contextWindow, price, priceAs, extraBody }
   return {
     choice: { model, modelName: name ?? model, source, ...tuning },
-    secrets: [live?.apiKey, ...keysIn(merged.upstream, merged.extraHeaders)],
+    secrets: [live?.apiKey, ...keysIn(merged)],
     warnings: [
       ...(live ? upstreamWarnings(live, merged) : []),
       live !== undefined && !given && noModelWarning(live),
@@ -117,14 +118,6 @@ function keyIn(name: string, variable: Variable): string {
   // A key that was given in place of the variable's name must not be printed.
   const shown = /^[A-Z][A-Z\d_]*$/.test(name) ? name : 'The variable that "keyVariable" names'
   throw new LabError('BAD_SETTING', `${shown} holds no key. Set it, or put it in .env.`)
-}
-
-/** Some gateways take a key in the URL or in a header of their own, and repeat it in their errors. */
-function keysIn(upstream: string | undefined, headers: Record<string, string> = {}): string[] {
-  const query = upstream ? [...new URL(upstream).searchParams] : []
-  return [...query, ...Object.entries(headers)]
-    .filter(([name]) => /key|token|secret|password|auth|cookie/i.test(name))
-    .map(([, value]) => value.replace(/^(bearer|basic) +/i, ''))
 }
 
 function noModelWarning({ provider }: Upstream): string {

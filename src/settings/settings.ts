@@ -135,7 +135,7 @@ function parse(
   const lines = given.flatMap(({ key, name, value }) => {
     const issue = result.error.issues.find(({ path }) => path[0] === key)
     if (!issue) return []
-    const mayHoldKey = ['apiKey', 'upstream', 'extraHeaders', 'models'].includes(key)
+    const mayHoldKey = ['apiKey', 'upstream', 'extraHeaders', 'extraBody', 'models'].includes(key)
     const part =
       key === 'models' && issue.path.length > 2
         ? `: "${String(issue.path[2])}" of entry ${Number(issue.path[1]) + 1}`
