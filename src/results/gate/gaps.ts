@@ -25,11 +25,14 @@ export function gapsOf(
   tool: string,
   scenarios: readonly string[],
   results: readonly StoredResult[],
-  { damaged, unfinished, edited }: Omit<GateInput, 'results'>,
+  { results: all, damaged, unfinished, edited }: GateInput,
 ): Gap[] {
   const byScenario = groupBy(results, ({ scenario }) => scenario)
   const lost = groupBy([...unfinished, ...damaged.map(({ path }) => dirname(path))], dirname)
-  const build = results.filter(isGraded).sort(newestFirst)[0]?.fingerprints.tool
+  const own = results.filter(isGraded).sort(newestFirst)[0]?.fingerprints
+  // An edit that has been tried only on another model, or on the scripted one, is as untested here as one not run at all.
+  const isOfTool = (run: Result): boolean => run.tool === tool && run.fingerprints.harness === own?.harness
+  const build = ((edited && all.filter(isOfTool).sort(newestFirst)[0]?.fingerprints) ?? own)?.tool
 
   const reasonFor = (trials: StoredResult[] = []): string | undefined => {
     const [newest] = trials.toSorted(newestFirst)

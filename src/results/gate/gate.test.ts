@@ -110,6 +110,16 @@ describe('against a baseline', () => {
     })
   })
 
+  it.each([{ model: 'other' }, { source: 'scripted' }])('is incomplete when an edit has run only with %j', (fields) => {
+    const fingerprints = { ...makeCase().fingerprints, tool: 'new' }
+    const elsewhere = sweep({ ...fields, fingerprints, timestamp: '20260103T120000Z' }, 1)
+    const input = stored([...later(sweep({}, 1)), ...elsewhere], { edited: new Set() })
+    expect(compareWithBaseline(baselineOf(sweep({}, 1)), input, GATE)).toMatchObject({
+      verdict: 'incomplete',
+      gaps: [{ scenario: 's0', reason: 'it was last run before the tool changed' }],
+    })
+  })
+
   it('is incomplete when a case is missing, stale or was interrupted', () => {
     const reasons = ({ gaps }) => gaps.map(({ scenario, reason }) => `${scenario}: ${reason}`)
     expect(reasons(compareWithBaseline(baselineOf(sweep()), stored(sweep({}, 9)), GATE))).toEqual([
