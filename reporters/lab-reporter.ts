@@ -123,6 +123,7 @@ export class LabReporter implements Reporter {
         decided,
         ran,
         elapsedMs: performance.now() - since,
+        concurrency: this.#settings.concurrency,
         budget: this.#settings.budget,
       })
     })

@@ -18,9 +18,15 @@ const screen = (isTTY) => ({
 it('counts a kept verdict as done, but neither as spend nor as pace', () => {
   const ran = [makeResult({ usd: 0.5 }), makeResult({ tool: 'beta', status: 'failed', usd: 0.25 })]
   const decided = [...ran, makeResult({ usd: 9 })]
-  expect(progressLine({ total: 7, decided, ran, elapsedMs: 600_000, budget: 5 })).toBe(
-    '[lab] 3/7 cases done | $0.750 of $5.00 | about 20min left | passed: alpha 2/2, beta 0/1',
+  expect(progressLine({ total: 7, decided, ran, elapsedMs: 600_000, concurrency: 2, budget: 5 })).toBe(
+    '[lab] 3/7 cases done | $0.750 of $5.00 | about 10min left | passed: alpha 2/2, beta 0/1',
   )
+})
+
+it('does not take the first of many cases at once for the pace of all', () => {
+  const ran = [makeResult()]
+  const line = progressLine({ total: 404, decided: ran, ran, elapsedMs: 600_000, concurrency: 200 })
+  expect(line).toContain('about 30min left')
 })
 
 it('prints a plain line every half minute in a log', () => {

@@ -14,17 +14,19 @@ export interface SweepState {
   ran: readonly Result[]
   /** Since the first case began. */
   elapsedMs: number
+  concurrency: number
   budget?: number
 }
 
 /** Where a running sweep stands. What matters most comes first, since a terminal cuts the line. */
-export function progressLine({ total, decided, ran, elapsedMs, budget }: SweepState): string {
+export function progressLine({ total, decided, ran, elapsedMs, concurrency, budget }: SweepState): string {
   const left = total - decided.length
   const errored = decided.filter(({ status }) => status === 'errored').length
   const timed = ran.filter(({ attempt_log }) => attempt_log.length > 0).length
+  // The cases under way count as half done, or the first to end would set the pace of all.
+  const begun = Math.min(concurrency, left) / 2
   const { cost, tokens_quality } = sumSpend(ran.map(({ totals }) => totals))
-  const spent =
-    cost.usd === null ? 'cost unknown' : `${cost.source === 'none' ? '$0' : formatCost(cost, tokens_quality)}`
+  const spent = cost.usd === null ? 'cost unknown' : cost.source === 'none' ? '$0' : formatCost(cost, tokens_quality)
   const hasModels = new Set(decided.map(modelNameOf)).size > 1
   const pairs = groupBy(decided.filter(isGraded), (each) =>
     hasModels ? `${each.tool}@${modelNameOf(each)}` : each.tool,
@@ -37,7 +39,7 @@ export function progressLine({ total, decided, ran, elapsedMs, budget }: SweepSt
     budget === undefined
       ? ran.some(({ source }) => source === 'upstream') && spent
       : `${spent} of ${formatDollars(budget)}`,
-    left > 0 && timed > 0 && `about ${formatDuration((elapsedMs / timed) * left)} left`,
+    left > 0 && timed > 0 && `about ${formatDuration((elapsedMs / (timed + begun)) * (left - begun))} left`,
     passes.length > 0 && `passed: ${passes.sort().join(', ')}`,
   ]
   return plainLine(`[lab] ${parts.filter(Boolean).join(' | ')}`, 2000)
