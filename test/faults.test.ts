@@ -79,8 +79,9 @@ describe("the provider's faults", () => {
     expect(results).toMatchObject([{ status, orchestration: { turns } }])
   })
 
-  it('the same refusal of the first three cases stops the sweep, whatever its request ids', async () => {
-    const answer = (_, index) => refusal(400, { message: `Nope. Request req_00000000000000${index}` })
+  it('the same refusal of the first three cases stops the sweep, whatever its request ids and figures', async () => {
+    const answer = (_, index) =>
+      refusal(400, { message: `Nope to ${700 + index} tokens. Request req_00000000000000${index}` })
     const more = Object.assign({}, ...['b', 'c', 'd', 'e'].map((id) => scenario(id)))
     const { results, requests } = await sweep(answer, {}, more)
     expect(requests).toHaveLength(3)

@@ -4,10 +4,18 @@ const FINAL: readonly Halt['kind'][] = ['turns', 'tokens', 'cost', 'budget', 'st
 /** Calls that come to nothing use no turn, so something else has to end an agent's retries. */
 const MAX_LOST_IN_A_ROW = 5
 
+export interface Weight {
+  /** The doubt stays when a later turn is answered. */
+  lasts: boolean
+  /** The agent cannot go on until a turn is answered, so a limit that it reaches before then is not its own. */
+  holdsUp: boolean
+}
+
 /** What went wrong between the agent and the model, for whoever decides on the blame. */
 export class Faults {
   readonly summary: ProxySummary = {}
   readonly halted: Promise<Halt>
+  hasAnsweredTurn = false
   readonly #scrub: (text: string) => string
   readonly #onFault: ProxyOptions['onFault']
   #lostInARow = 0
@@ -33,8 +41,10 @@ export class Faults {
     }
   }
 
-  replyBroke(message: string): void {
+  replyBroke(message: string, kind: 'turn' | 'side'): void {
     this.summary.brokenStream ??= this.#scrub(message)
+    const what = `The reply broke off (${message}). Check that the upstream is healthy.`
+    if (kind === 'turn') this.doubt({ kind: 'upstream-error', message: what }, { lasts: false, holdsUp: true })
     this.#lost(`replies in a row broke off (${message})`)
   }
 
@@ -44,21 +54,23 @@ export class Faults {
     this.summary.doubt ??= {
       kind: 'upstream-error',
       message: `${what} Check that it is healthy.`,
-      despiteLimits: false,
+      // Stopping an agent at a limit also makes it hang up.
+      despiteLimits: !this.hasAnsweredTurn,
     }
     this.#lost('calls in a row went unanswered')
   }
 
-  /** The agent was told of a refusal that is not shown to be its doing. One that is not `lasting` can be got past. */
-  refused({ kind, message }: Halt, lasting: boolean): void {
+  /** The agent was denied an answer, and that is not shown to be its doing. */
+  doubt({ kind, message }: Halt, { lasts, holdsUp }: Weight): void {
     const doubt = { kind, message: this.#scrub(message) }
-    if (lasting) this.#lasting ??= doubt
-    this.summary.doubt = { ...doubt, despiteLimits: !lasting }
+    if (lasts) this.#lasting ??= doubt
+    if (holdsUp || (lasts && !this.summary.doubt)) this.summary.doubt = { ...doubt, despiteLimits: holdsUp }
   }
 
   answered(kind: 'turn' | 'side'): void {
     this.#lostInARow = 0
-    if (kind === 'side' || !this.summary.doubt) return
+    if (kind === 'side') return
+    this.hasAnsweredTurn = true
     if (this.#lasting) this.summary.doubt = { ...this.#lasting, despiteLimits: false }
     else delete this.summary.doubt
   }

@@ -10,6 +10,7 @@ import type { Exchange } from './exchange.ts'
 import { failureInReply } from './failure.ts'
 import { HaltError } from './halt-error.ts'
 import type { CallResult, Settle } from './limits.ts'
+import { nonAnswerIn } from './non-answer.ts'
 import type { Prepared } from './prepare.ts'
 import { Relay } from './relay.ts'
 import { roughTokens, roughUsage } from './rough-usage.ts'
@@ -22,8 +23,8 @@ import type { ModelReply } from './types.ts'
 const DRAIN_MS = 1000
 /** An agent that hangs up after less silence than this has changed its mind, and not given up on the provider. */
 const SILENCE_MS = 1000
-/** A 200 that holds no answer may be billed, so it is not asked for again and again. */
-const MAX_EMPTY_REPLIES = 5
+/** A whole reply that makes no sense may be billed, so it is not asked for again and again. */
+const MAX_SENSELESS_REPLIES = 5
 
 /** One admitted call, from asking the source to the rows in the trace. */
 export class ModelCall {
@@ -63,14 +64,14 @@ export class ModelCall {
 
   async #ask(): Promise<void> {
     const exchange = this.#exchange
-    for (let empty = 0; ; this.#stop = new AbortController()) {
+    for (let senseless = 0; ; this.#stop = new AbortController()) {
       exchange.signal.throwIfAborted()
       const answer = await this.#tries.send(this.#stop.signal)
       const setback = 'body' in answer ? await this.#relay(answer) : answer
       if (!setback) return
       const isInReply = setback !== answer
       this.#state.heardAt.delete(this)
-      const ruling = await this.#tries.recover(setback, !isInReply || ++empty < MAX_EMPTY_REPLIES)
+      const ruling = await this.#tries.recover(setback, !setback.isSenseless || ++senseless < MAX_SENSELESS_REPLIES)
       this.#state.heardAt.set(this, performance.now())
       if (!ruling) continue
       const { upstream, message } = setback.failure
@@ -96,14 +97,19 @@ export class ModelCall {
     let row: ReplyRow | undefined
     try {
       await relay.run(body, () => heardAt.set(this, performance.now()))
-      const { usage, error, calls } = relay.reader
+      const { usage, error, calls, brokeOff } = relay.reader
       const output = roughTokens(relay.size + calls.size)
       const isEmpty = error !== undefined && relay.firstTokenAt === undefined && !this.#exchange.started
-      if (isEmpty && !usage && !this.#exchange.signal.aborted) {
-        return { failure: failureInReply(error), response: JSON.stringify(error) }
+      // Messages gives counts as a reply opens, before the model has done anything.
+      const isBilled = usage && (prepared.protocol.name !== 'messages' || usage.costUsd)
+      if (isEmpty && !isBilled && !this.#exchange.signal.aborted) {
+        const isSenseless = typeof error === 'string' && !brokeOff
+        return { failure: failureInReply(error), response: JSON.stringify(error), isSenseless }
       }
       this.#end = { endedAt: performance.now(), firstTokenAt: relay.firstTokenAt, usage }
-      this.#charge = usage ?? roughUsage(prepared.request, output)
+      // The counts of a reply that was cut short may be those of its start.
+      const counts = usage ?? roughUsage(prepared.request, output)
+      this.#charge = { ...counts, completion: Math.max(counts.completion, output) }
       if (this.#exchange.signal.aborted) this.#cancelled(output)
       else if (error === undefined) row = this.#finish(relay)
       else this.#broke(relay)
@@ -126,12 +132,12 @@ export class ModelCall {
     const calls = this.#state.memory.remember({ text, calls: ending.calls }, native ? undefined : thought, request)
     relay.end({ ...ending, calls: calls.map((call) => ({ ...call, name: originalNames.get(call.name) ?? call.name })) })
     this.#result = 'answered'
+    this.#charge = ending.usage ?? this.#charge
     this.#tries.accepted()
-    this.#state.answered(this.#prepared)
-    if (reader.withheld && this.#state.options.source.kind === 'upstream') {
-      const message = `The upstream withheld the model's reply to a ${kind === 'turn' ? 'turn' : 'side call'} (${reader.withheld}). Run the case again, or use another provider.`
-      this.#state.faults.refused({ kind: 'filtered', message }, true)
-    }
+    const { faults, options } = this.#state
+    const nonAnswer = nonAnswerIn(relay, ending, { kind, isFirst: !faults.hasAnsweredTurn })
+    if (nonAnswer && options.source.kind === 'upstream') faults.doubt(...nonAnswer)
+    else this.#state.answered(this.#prepared)
     return {
       seq: this.#exchange.seq,
       ts: new Date().toISOString(),
@@ -155,7 +161,7 @@ export class ModelCall {
     else if (!isFinal) {
       this.#end.broken = given.message
       this.#state.waits.lostSince(this.#tries.startedAt)
-      this.#state.faults.replyBroke(given.message)
+      this.#state.faults.replyBroke(given.message, this.#prepared.kind)
     }
     const failure = isOverflow || isFinal ? this.#follow(ruling) : ruling.failure
     if (this.#exchange.started) relay.fail(failure)
@@ -165,7 +171,8 @@ export class ModelCall {
   /** Acts on a ruling, and gives what to tell the agent. */
   #follow(ruling: Ruling): Failure {
     const { failure } = ruling
-    if (ruling.action === 'doubt') this.#state.faults.refused(ruling.halt, failure.reason !== 'overflow')
+    const isOverflow = failure.reason === 'overflow'
+    if (ruling.action === 'doubt') this.#state.faults.doubt(ruling.halt, { lasts: !isOverflow, holdsUp: isOverflow })
     if (ruling.action === 'pass' || ruling.action === 'doubt') {
       this.#result = 'rejected'
       return failure

@@ -13,14 +13,20 @@ export interface Circumstances {
   model: string
   protocol: DialectName
   kind: 'turn' | 'side'
-  /** A turn has been answered, and this request is larger than the first that was. */
-  hasGrown: boolean
-  /** The request is past `LAB_CONTEXT_WINDOW`. */
-  isPastWindow: boolean
+  /** Guessed from lengths: this request's, and that of the first turn that was answered, if one was. */
+  promptTokens: number
+  firstTurnTokens?: number
+  contextWindow?: number
 }
 
+/** A validator repeats the input, in which any word may occur. */
+const ECHO = /(['"]input['"]:|input_value=).*/s
 export const OVERFLOW =
   /context.length.exceeded|(maximum|max) context|context (length|size|window|limit)|prompt is too long|input (is )?too long|input token count|reduce the length/i
+/** llama.cpp's words for a cache that is full of other calls. */
+const CROWDED = /context size has been exceeded/i
+/** These speak of the account or the server, whatever their words. */
+const NEVER_OVERFLOW = [401, 403, 503, 504, 529]
 const QUOTA =
   /insufficient.(quota|balance|credits?|funds)|balance is (insufficient|too low)|out of credits|billing.hard.limit|no payment method|"code":"?30001\b/i
 const RATE = /rate.?limit|per min|\bTPM\b/i
@@ -44,9 +50,9 @@ const ADVICE: [RegExp, string][] = [
 const USUAL_ADVICE = 'Check LAB_MODEL, LAB_PROTOCOL and LAB_EXTRA_BODY; `agent-lab doctor` tries them in seconds.'
 
 export function ruleOn(failure: Failure, circumstances: Circumstances): Ruling {
-  const { model, protocol, kind, hasGrown, isPastWindow } = circumstances
+  const { model, protocol, kind, promptTokens, firstTurnTokens, contextWindow = Infinity } = circumstances
   const { status, message, upstream } = failure
-  const text = `${message} ${JSON.stringify({ code: upstream?.code, type: upstream?.type, param: upstream?.param })}`
+  const text = `${message.replace(ECHO, '')} ${JSON.stringify({ code: upstream?.code, type: upstream?.type, param: upstream?.param })}`
   const said = `(HTTP ${status}: ${message.replace(/\s+/g, ' ').slice(0, 400)})`
   const rule = (action: 'wait' | 'halt' | 'doubt', halt: Halt['kind'], what: string, fix: string): Ruling => ({
     action,
@@ -62,11 +68,12 @@ export function ruleOn(failure: Failure, circumstances: Circumstances): Ruling {
   }
   if (status === 429)
     return rule('wait', 'rate-limit', 'is limiting the rate', 'Lower LAB_CONCURRENCY, or raise LAB_MAX_WAIT.')
-  if (OVERFLOW.test(text) || (isPastWindow && [400, 413, 422].includes(status))) {
+  const isTooLong = OVERFLOW.test(text) || (promptTokens > contextWindow && [400, 413, 422].includes(status))
+  const isOthers = NEVER_OVERFLOW.includes(status) || RATE.test(text) || (status >= 500 && CROWDED.test(text))
+  if (isTooLong && !isOthers) {
     const overflow = { ...failure, status: 400, reason: 'overflow' as const }
-    if (hasGrown) return { action: 'pass', failure: overflow }
-    const what = "has no room for the agent's request, before the conversation has grown"
-    return { ...rule('doubt', 'request-rejected', what, 'Give the model a larger context.'), failure: overflow }
+    const doubt = doubtOfOverflow(circumstances)
+    return { ...(doubt ? rule('doubt', 'request-rejected', ...doubt) : { action: 'pass' }), failure: overflow }
   }
   if (status === 408 || status === 409 || (status >= 500 && status !== 501)) {
     return rule('wait', 'upstream-error', 'keeps failing', 'Try again later, or raise LAB_MAX_WAIT.')
@@ -84,7 +91,8 @@ export function ruleOn(failure: Failure, circumstances: Circumstances): Ruling {
   if (status !== 401 && CONTENT.test(text)) {
     return rule('halt', 'filtered', 'filtered the request', 'Have its filter allow this task, or use another provider.')
   }
-  if (status === 401 || status === 403 || BAD_KEY.test(text)) {
+  // Once the key has been taken, a 403 is about this request, as a firewall's is, and no reason to stop the sweep.
+  if (status === 401 || (status === 403 && firstTurnTokens === undefined) || BAD_KEY.test(text)) {
     return rule('halt', 'key-refused', 'refused the key', "Check LAB_API_KEY, or the provider's own variable.")
   }
   if (status < 400 || [404, 405, 407, 501].includes(status)) {
@@ -98,4 +106,21 @@ export function ruleOn(failure: Failure, circumstances: Circumstances): Ruling {
   return kind === 'side'
     ? rule('doubt', 'request-rejected', 'refused a side call', advice)
     : refused('refused the request', advice)
+}
+
+/** What keeps an overflow from being the agent's doing, and the fix. */
+function doubtOfOverflow(circumstances: Circumstances): [what: string, fix: string] | undefined {
+  const { promptTokens, firstTurnTokens = Infinity, contextWindow = 0 } = circumstances
+  if (promptTokens <= firstTurnTokens) {
+    return [
+      "has no room for the agent's request, before the conversation has grown",
+      'Give the model a larger context.',
+    ]
+  }
+  // The agent was told that it need not compact yet. Half leaves room for the error of the guess.
+  if (promptTokens >= contextWindow / 2) return undefined
+  return [
+    'has no room for a request that is far inside LAB_CONTEXT_WINDOW',
+    'Set that to the context that this host gives the model.',
+  ]
 }

@@ -34,7 +34,7 @@ export class ProxyState {
   /** For each call in flight: when it began, or the model last added to its reply. */
   readonly heardAt = new Map<object, number>()
   #toolsOffered: boolean
-  #firstTurnTokens = Infinity
+  #firstTurnTokens: number | undefined
 
   constructor(options: ProxyOptions) {
     this.options = options
@@ -56,13 +56,13 @@ export class ProxyState {
   }
 
   answered({ kind, promptTokens }: SizedCall): void {
-    if (kind === 'turn' && this.#firstTurnTokens === Infinity) this.#firstTurnTokens = promptTokens
+    if (kind === 'turn') this.#firstTurnTokens ??= promptTokens
     this.faults.answered(kind)
   }
 
   rule(failure: Failure, { kind, promptTokens }: SizedCall): Ruling {
-    const { model, source, contextWindow = Infinity } = this.options
-    const sizes = { hasGrown: promptTokens > this.#firstTurnTokens, isPastWindow: promptTokens > contextWindow }
+    const { model, source, contextWindow } = this.options
+    const sizes = { promptTokens, firstTurnTokens: this.#firstTurnTokens, contextWindow }
     const ruling = ruleOn(failure, { model, protocol: this.protocol.name, kind, ...sizes })
     // A recording holds only the refusals that reached the agent.
     return source.kind === 'recorded' ? { action: 'pass', failure: ruling.failure } : ruling

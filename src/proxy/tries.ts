@@ -24,6 +24,8 @@ export interface Setback {
   /** What the upstream sent. */
   response: string
   connection?: ConnectionError
+  /** The reply came whole, and was neither an answer nor an error. */
+  isSenseless?: boolean
 }
 
 /** A model call's tries, kept up to date so that they can be recorded however the call ends. */
@@ -116,11 +118,11 @@ export class Tries {
     this.#state.options.onTry?.('answered')
   }
 
-  /** A rate limit often speaks of token caps, but it passes, and a change would last. */
+  /** A rate limit or a lack of credit often speaks of token caps, but it is no quirk of form, and a change would last. */
   #adapt(failure: Failure): string | undefined {
     const { options } = this.#state
     const known = this.#adaptations
-    if (failure.status === 429 || options.source.kind !== 'upstream' || known.length >= MAX_ADAPTATIONS)
+    if ([402, 429].includes(failure.status) || options.source.kind !== 'upstream' || known.length >= MAX_ADAPTATIONS)
       return undefined
     for (const candidate of candidatesFor(failure, this.outgoing.body, this.#prepared.protocol.name, options)) {
       if (known.some(({ change }) => change === candidate.change)) continue

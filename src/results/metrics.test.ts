@@ -72,6 +72,12 @@ describe('an attempt’s metrics', () => {
     })
   })
 
+  it.each([{ stream_err: true }, { cancelled: true }])('take the counts of a call with %j for a floor', async (cut) => {
+    const trace = makeTrace()
+    Object.assign(trace.latency[1], cut)
+    expect(await metrics(trace)).toMatchObject({ tokens_quality: 'partial', tokens: { total: 1000 } })
+  })
+
   it('count a rejection inside a 200 like any other', async () => {
     const rejected = (status, more) => {
       const trace = makeTrace()

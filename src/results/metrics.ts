@@ -77,6 +77,8 @@ function spendOf(request: RequestRow, usage?: UsageRow, latency?: LatencyRow, pr
   // A call that the provider refused used nothing. Any other without usage may have been billed.
   const refused = usage !== undefined && (latency?.rejected ?? usage).status >= 400 && !latency?.cancelled
   const isLost = refused || latency?.stream_err || latency?.unanswered
+  // Its counts may be those of its start.
+  const isCutShort = latency?.stream_err || latency?.cancelled
   const hits = [...(latency?.retried ?? []), latency?.quota_err ? 429 : latency?.status].filter((code) => code === 429)
   return {
     ...none,
@@ -94,7 +96,8 @@ function spendOf(request: RequestRow, usage?: UsageRow, latency?: LatencyRow, pr
       cost: costOfRow(metered, pricing),
       cost_usd: metered.cost_usd,
     }),
-    tokens_quality: usage?.quality === 'estimated' ? 'estimated' : metered || refused ? 'reported' : 'partial',
+    tokens_quality:
+      usage?.quality === 'estimated' ? 'estimated' : (metered && !isCutShort) || refused ? 'reported' : 'partial',
     ...(latency?.status === 200 &&
       !latency.rejected && {
         latency_ms: {

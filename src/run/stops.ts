@@ -33,8 +33,8 @@ class ModelStops {
     if (stopsSweep) this.#stoppedAll ??= { ending, cause: check }
     if (orchestration.turns > 0 && !stopsWhenRepeated) this.#served.add(tool)
     if (!stopsWhenRepeated || this.#served.has(tool)) return
-    // Request ids differ from one refusal to the next.
-    const words = check.replace(/\b(?=[\w-]*\d)[\w-]{16,}/g, '')
+    // Request ids, sizes and positions differ from one refusal to the next.
+    const words = check.replace(/[\w-]*\d[\w-]*/g, '')
     const tools = [...(this.#refusals.get(words) ?? []), tool]
     this.#refusals.set(words, tools)
     const end = (whose: string): End => ({ ending, cause: `${whose} all met the same refusal. ${check}` })

@@ -79,19 +79,11 @@ async function converse(origin: string, token: string, signal: AbortSignal): Pro
   await turn([...OPENING, reply, ...(results.length > 0 ? results : [{ role: 'user' as const, content: 'Say OK.' }])])
 }
 
-function faultIn({ halt, doubt, brokenStream }: ProxySummary): Trial | undefined {
+function faultIn({ halt, doubt }: ProxySummary): Trial | undefined {
   const fault = halt ?? doubt
-  if (fault) {
-    const status = fault.kind === 'rate-limit' ? 'warn' : 'fail'
-    return { status, detail: fault.message, refusedKey: fault.kind === 'key-refused', more: [] }
-  }
-  if (brokenStream === undefined) return undefined
-  return {
-    status: 'fail',
-    detail: `The reply broke off: ${brokenStream}`,
-    fix: 'Check that the server is healthy.',
-    more: [],
-  }
+  if (!fault) return undefined
+  const status = fault.kind === 'rate-limit' ? 'warn' : 'fail'
+  return { status, detail: fault.message, refusedKey: fault.kind === 'key-refused', more: [] }
 }
 
 function findingsIn(trace: Trace, settings: Settings, isPriced: boolean): Finding[] {

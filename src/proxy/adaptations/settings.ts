@@ -57,15 +57,20 @@ export function capOf(body: Fields): number | undefined {
   return typeof cap === 'number' && cap > 0 ? cap : undefined
 }
 
-/** For an output cap that is past the model's own, or that does not fit in its context beside the prompt. */
+/** For an output cap that is past the model's own, or that does not fit beside the prompt. In any words, the complaint quotes it. */
 export function capAdaptations(complaint: string, sent: Fields, isRequired: boolean): Adaptation[] {
   const cap = capOf(sent)
-  if (!cap || !CAP_COMPLAINT.test(complaint)) return []
+  if (!cap || !(CAP_COMPLAINT.test(complaint) || (/token/i.test(complaint) && numbersIn(complaint).includes(cap))))
+    return []
   if (!isRequired) return [{ change: 'output token cap: left to the upstream', wire: withoutCap }]
   const half = Math.floor(cap / 2)
   const lowered = (body: Fields): Fields | undefined =>
     Number(body.max_tokens) > half ? { ...body, max_tokens: half } : undefined
   return half < LEAST_CAP ? [] : [{ change: `output token cap: lowered to ${half}`, wire: lowered }]
+}
+
+function numbersIn(text: string): number[] {
+  return (text.match(/\b\d+\b/g) ?? []).map(Number)
 }
 
 function withoutCap(body: Fields): Fields | undefined {

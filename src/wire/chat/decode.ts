@@ -1,9 +1,10 @@
-import { type Fields, fieldsOf, isFields, listOf, stringOf } from '../json.ts'
+import { type Fields, fieldsOf, listOf, stringOf } from '../json.ts'
 import type { Piece } from '../protocol.ts'
 import { REASONING_FIELDS, reasoningOf } from '../reply/reasoning.ts'
 
 const FAILED = new Set(['error', 'insufficient_system_resource', 'aborted', 'abort', 'network_error'])
 const CAPPED = new Set(['max_tokens', 'model_length'])
+const SAID = ['content', 'refusal', 'tool_calls', 'reasoning_details', ...REASONING_FIELDS]
 
 export function choiceOf(chunk: Fields): Fields {
   return fieldsOf(Array.isArray(chunk.choices) ? chunk.choices[0] : undefined)
@@ -17,12 +18,12 @@ export function decodeChat(chunk: Fields): Piece {
   if (error || FAILED.has(reason))
     return { usage, error: error || `The reply ended with the finish reason "${reason}".` }
 
-  const given = choice.delta ?? choice.message
-  const delta = fieldsOf(given)
+  const delta = fieldsOf(choice.delta ?? choice.message)
   const thought = Array.isArray(delta.content) ? partsText(listOf(delta.content).flatMap(thinkingOf)) : ''
   const text = Array.isArray(delta.content) ? partsText(listOf(delta.content)) : stringOf(delta.content)
   return {
-    output: isFields(given),
+    // Gateways keep a connection alive with deltas that hold nothing.
+    output: SAID.some((field) => isFilled(delta[field])),
     // A model that declines says why in `refusal`, in place of its content.
     text: text || stringOf(delta.refusal),
     reasoning: thought || reasoningOf(delta),
@@ -33,6 +34,10 @@ export function decodeChat(chunk: Fields): Piece {
     withheld: reason === 'content_filter' ? reason : undefined,
     usage,
   }
+}
+
+function isFilled(value: unknown): boolean {
+  return Array.isArray(value) ? value.length > 0 : Boolean(value)
 }
 
 function thinkingOf({ thinking }: Fields): Fields[] {

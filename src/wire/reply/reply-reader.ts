@@ -16,6 +16,8 @@ export class ReplyReader {
   error: unknown
   /** The upstream has said that the reply is over. */
   done = false
+  /** The text ended, or the connection failed, before the reply did. */
+  brokeOff = false
   /** How many events so far were a part of the model's answer. */
   outputs = 0
   usage: Usage | undefined
@@ -44,6 +46,11 @@ export class ReplyReader {
     this.#decode = protocol.decoder(nameOf)
   }
 
+  /** The upstream says that the model called a tool. */
+  get meansToCall(): boolean {
+    return this.#finishReason === 'tool_calls'
+  }
+
   feed(text: string): Delta[] {
     if (this.error === undefined) this.#parser.feed(text)
     return this.#take()
@@ -52,6 +59,7 @@ export class ReplyReader {
   /** Call when no more text will come. `cause` is why, if the connection failed. */
   end(cause?: string): Delta[] {
     if (this.error === undefined) this.#parser.end()
+    this.brokeOff = cause !== undefined || !(this.done || this.#finishReason || this.error)
     if (!this.#finishReason) this.#fail(`The reply broke off before it was finished${cause ? `: ${cause}` : ''}.`)
     return this.#take()
   }
@@ -68,7 +76,7 @@ export class ReplyReader {
   }
 
   #take(): Delta[] {
-    if (this.done && !this.outputs && !this.#finishReason) this.error ??= 'The reply has no choices.'
+    if (this.done && !this.outputs && !this.#finishReason) this.error ??= 'The reply is empty.'
     const deltas = this.#deltas
     this.#deltas = []
     return deltas
@@ -100,6 +108,10 @@ export class ReplyReader {
 
   #meter(raw: Fields): void {
     const usage = readUsage(raw)
-    if (usage) [this.usage, this.#rawUsage] = [usage, this.#isChat ? raw : NO_FIELDS]
+    if (!usage) return
+    // A gateway may send its charge, and then the provider's counts once more without it.
+    const { costUsd = this.usage?.costUsd } = usage
+    this.usage = { ...usage, ...(costUsd !== undefined && { costUsd }) }
+    this.#rawUsage = this.#isChat ? raw : NO_FIELDS
   }
 }

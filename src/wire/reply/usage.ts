@@ -39,7 +39,9 @@ function counts(raw: Fields): Usage | undefined {
   // The total has what the parts leave out: thoughts where a provider counts as Gemini does, the cache as Anthropic.
   const surplus = (count(raw.total_tokens) ?? 0) - given - visible
   const cache = cached + cacheWrite
-  const asMessages = raw.prompt_tokens === undefined && !raw.input_tokens_details && raw.total_tokens === undefined
+  const hasMessagesNames =
+    raw.total_tokens === undefined || first(raw.cache_read_input_tokens, raw.cache_creation_input_tokens) > 0
+  const asMessages = raw.prompt_tokens === undefined && !raw.input_tokens_details && hasMessagesNames
   const cacheApart = asMessages || Math.max(cached, cacheWrite) > given || (surplus === cache && surplus !== reasoning)
   const thoughts = surplus > 0 && !cacheApart && (!reasoning || surplus === reasoning) ? surplus : 0
   const usage = {
@@ -80,7 +82,15 @@ function chargeOf(raw: Fields): number | undefined {
   const ticks = dollarsOf(raw.cost_in_usd_ticks)
   const amounts = [raw.cost, fieldsOf(raw.cost).total_cost, raw.total_cost, raw.estimated_cost, ticks && ticks / 1e10]
   const own = amounts.map(dollarsOf).find((amount) => amount !== undefined)
-  const provider = dollarsOf(fieldsOf(raw.cost_details).upstream_inference_cost)
+  const provider = billOf(fieldsOf(raw.cost_details))
   if (raw.is_byok === true) return provider === undefined ? undefined : (own ?? 0) + provider
   return own || (provider ?? own)
+}
+
+/** The sum may be missing where its parts are given. */
+function billOf(details: Fields): number | undefined {
+  const part = (...names: string[]): number =>
+    names.map((name) => dollarsOf(details[`upstream_inference_${name}_cost`])).find(Boolean) ?? 0
+  const whole = dollarsOf(details.upstream_inference_cost)
+  return whole || part('prompt', 'input') + part('completions', 'output') || whole
 }

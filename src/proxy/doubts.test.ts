@@ -1,0 +1,151 @@
+import { describe, expect, it } from 'vitest'
+import { chunk, DONE, FAKE_USAGE, sse, sseText, startFakeUpstream } from '../testing/fake-upstream.ts'
+import { MODES } from './testing/clients.ts'
+import { failure, gate, pieceSource, rig } from './testing/rig.ts'
+import { upstreamSource } from './upstream.ts'
+
+const [CHAT] = MODES
+const SO = { text: 'So' }
+const PATIENT = { maxWaitMs: 600_000 }
+const NO_OUTPUT = { prompt_tokens: 100, completion_tokens: 0 }
+const refusal = (status, message) => Response.json({ error: { message } }, { status })
+
+/** What the proxy holds against the provider after a turn for each answer, in a conversation that grows. */
+async function after(answers, options = {}) {
+  const lab = await rig((_, index) => answers[Math.min(index, answers.length - 1)](), options)
+  for (const index of answers.keys()) {
+    const messages = [{ role: 'user', content: 'word '.repeat(100 * (index + 1)) }]
+    await lab.post('/v1/chat/completions', { model: 'm', messages, stream: true }).then((reply) => reply.text())
+  }
+  return lab.proxy.close()
+}
+const replies = (...all) => all.map((reply) => () => reply)
+
+describe('an empty reply', () => {
+  it.each([
+    ['opens the conversation', [{}]],
+    ['is all that the model ever sends', [{}, {}]],
+    ['has no output tokens', [SO, { usage: NO_OUTPUT }]],
+    ['has no usage', [SO, { usage: null }]],
+    ['says that it called a tool', [SO, { finish: 'tool_calls' }]],
+  ])("is the provider's when it %s", async (_, all) => {
+    expect((await after(replies(...all))).doubt).toEqual({
+      kind: 'upstream-error',
+      message: expect.stringContaining('empty reply'),
+      despiteLimits: true,
+    })
+  })
+
+  it.each([
+    ['ends work that was done', [SO, {}]],
+    ['spent its cap on hidden thoughts', [{ finish: 'length' }]],
+    ['is followed by an answer', [{}, SO]],
+  ])('is no fault when it %s', async (_, all) => {
+    expect(await after(replies(...all))).toEqual({})
+  })
+})
+
+it.each([
+  ['withheld', () => ({ finish: 'content_filter' }), 'filtered'],
+  ['broken', () => sse(chunk({ content: 'Half' })), 'upstream-error'],
+])("makes a limit the agent's after a %s reply only once a turn has been answered", async (_, answer, kind) => {
+  expect((await after([() => SO, answer])).doubt).toMatchObject({ kind, despiteLimits: true })
+  expect((await after([answer, () => SO])).doubt?.despiteLimits).toBeFalsy()
+})
+
+describe('talk of the context after a turn', () => {
+  const TOO_LONG = "This model's maximum context length is 200 tokens"
+  const second = (status, message, options) => after([() => SO, () => refusal(status, message)], options)
+
+  it.each([undefined, 300])("is the agent's overflow, with a window of %s", async (contextWindow) => {
+    expect(await second(400, TOO_LONG, { contextWindow })).toEqual({})
+  })
+
+  it('is in doubt far inside the window that the agent was given', async () => {
+    expect((await second(400, TOO_LONG, { contextWindow: 128_000 })).doubt).toMatchObject({
+      message: expect.stringContaining('LAB_CONTEXT_WINDOW'),
+      despiteLimits: true,
+    })
+  })
+
+  it.each([
+    [500, 'Context size has been exceeded.', 'upstream-error'],
+    [503, 'No worker with this context length is free', 'upstream-error'],
+    [403, 'Input is too long for the free plan', 'request-rejected'],
+    [400, 'Too many tokens per minute. Please reduce the length of your prompt.', 'request-rejected'],
+    [400, "[{'msg': 'Field required', 'input': {'content': 'Mind your context window'}}]", 'request-rejected'],
+  ])('is no overflow in a %i that says %j', async (status, message, kind) => {
+    expect((await second(status, message)).halt).toMatchObject({ kind })
+  })
+})
+
+it.each([
+  'The maximum context length is 32768 tokens. You requested about 40000 (8000 of text input, 32000 in the output).',
+  '`inputs` tokens + `max_new_tokens` must be <= 32768. Given: 8000 `inputs` tokens and 32000 `max_new_tokens`',
+])('drops an output cap that is quoted in %j', async (message) => {
+  const lab = await rig(({ body }) => (body.max_tokens ? refusal(400, message) : SO))
+  expect((await lab.ask(CHAT, { maxTokens: 32_000 })).text).toBe('So')
+})
+
+it('keeps the output cap when credit is short', async () => {
+  const lab = await rig(() => refusal(402, 'This needs more credits, or fewer max_tokens. Raise the monthly limit.'))
+  await failure(lab.ask(CHAT, { maxTokens: 32_000 }))
+  expect([(await lab.proxy.halted).kind, lab.upstream.requests.length]).toEqual(['quota', 1])
+})
+
+describe('a 200 that fails before any token', () => {
+  it('is waited out for as long as the same error with a status', async () => {
+    const busy = () => sse({ error: { code: 429, message: 'Busy', details: [{ retryDelay: '0s' }] } })
+    const lab = await rig((_, index) => (index < 5 ? busy() : SO), PATIENT)
+    expect((await lab.ask(CHAT)).text).toBe('So')
+    expect(await lab.proxy.close()).toEqual({})
+  })
+
+  it('is waited out when Messages has already given its first counts', async () => {
+    const start = { type: 'message_start', message: { usage: { input_tokens: 100, output_tokens: 1 } } }
+    const overloaded = sse(start, { type: 'error', error: { type: 'overloaded_error', message: 'Overloaded' } })
+    const answer = Response.json({ content: [{ type: 'text', text: 'So' }], stop_reason: 'end_turn' })
+    await using upstream = await startFakeUpstream((_, index) => (index ? answer : overloaded))
+    const lab = await rig(undefined, { ...PATIENT, source: upstreamSource({ ...upstream, protocol: 'messages' }) })
+    expect((await lab.ask(CHAT)).text).toBe('So')
+    expect(await lab.rows('latency')).toMatchObject([{ retried: [529] }])
+  })
+})
+
+it('takes deltas that hold nothing for silence', async () => {
+  const [beaten, over] = [gate(), gate()]
+  let beatAt = 0
+  const source = pieceSource(async function* () {
+    await new Promise((resolve) => setTimeout(resolve, 50))
+    beatAt = performance.now()
+    yield Buffer.from(sseText(chunk({ role: 'assistant', content: '', reasoning_details: [] })))
+    beaten.open()
+    await over.opened
+    yield Buffer.from(sseText(chunk({ content: 'So' }, 'stop'), DONE))
+  })
+  const lab = await rig(undefined, { source })
+  const call = lab.ask(CHAT)
+  await beaten.opened
+  expect(lab.proxy.silentMs()).toBeGreaterThan(performance.now() - beatAt)
+  over.open()
+  await call
+})
+
+describe('the budget', () => {
+  const spentOn = async (reply, price) => {
+    const budget = { limitUsd: 10_000, spentUsd: 0 }
+    await after([() => reply], { budget, price })
+    return budget.spentUsd
+  }
+
+  it('keeps a charge that later counts leave out', async () => {
+    const usage = { ...FAKE_USAGE, cost: 0.5 }
+    const reply = sse({ ...chunk({ content: 'So' }, 'stop'), usage }, { choices: [], usage: FAKE_USAGE }, DONE)
+    expect(await spentOn(reply)).toBe(0.5)
+  })
+
+  it('pays for the output that came after the last counts of a broken reply', async () => {
+    const reply = sse({ ...chunk({}), usage: NO_OUTPUT }, chunk({ content: 'x'.repeat(400) }))
+    expect(await spentOn(reply, ({ completion }) => completion)).toBe(100)
+  })
+})
