@@ -14,7 +14,7 @@ export async function stampOf(data: string, suite: string | undefined): Promise<
     paths.push(...(await find(suiteDirOf(root, suite), ['plan-*.json', '*/*/*/*.json'])))
   }
   for (const running of paths.filter((path) => path.endsWith(RUNNING_FILE))) {
-    paths.push(...(await find(dirname(running), ['attempt-*/attempt.json', 'attempt-*/trace/usage.jsonl'])))
+    paths.push(...(await find(dirname(running), ['attempt-*/attempt.json', 'attempt-*/trace/*.jsonl'])))
   }
   const stats = paths.sort().map((path) => statSync(path, { throwIfNoEntry: false }))
   return digest([paths, stats.map((each) => [each?.mtimeMs, each?.size])])

@@ -56,6 +56,7 @@ describeWithBrowser('the HTML report of 500 tasks, five tools and two models', (
     await shows(`${disputed.filter((at) => at % 5 === 3).length} of 500 scenarios`)
     await grid.getByLabel('Search').fill('nothing like it')
     await grid.getByRole('link', { name: 'Clear the filters' }).click()
+    await shows('500 scenarios')
     await grid.getByLabel('Search').fill('TEST_CASE_402')
     await shows('1 of 500 scenarios')
     expect(await textsOf(grid.locator('tbody th'))).toEqual([taskName(402)])

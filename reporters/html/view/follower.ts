@@ -123,6 +123,7 @@ export class Follower {
   }
 }
 
-export function keyOf({ dir }: StoredResult, record: AttemptRecord): string {
-  return `${dir} ${versionOf(record)}`
+/** A trace is read again once its case has ended, as it may have been caught while it was being written or packed. */
+export function keyOf({ dir, ending }: StoredResult, record: AttemptRecord): string {
+  return `${dir} ${ending} ${versionOf(record)}`
 }

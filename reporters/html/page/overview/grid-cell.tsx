@@ -18,7 +18,10 @@ function rewardOf({ rewards = {} }: Case, figure: string): number | undefined {
 
 function figureOf(run: Case, figure: string): string {
   if (!hasRun(run)) return run.pending ?? run.state
-  if (figure.startsWith(REWARD)) return String(Number(rewardOf(run, figure)?.toFixed(3) ?? NaN)).replace('NaN', 'none')
+  if (figure.startsWith(REWARD)) {
+    const reward = rewardOf(run, figure)
+    return reward === undefined ? 'none' : String(Number(reward.toFixed(3)))
+  }
   const { tokens, cost, quality } = usedBy(run)
   if (figure === 'Cost') return formatCost(cost, quality)
   return run.state === 'judged' ? `score ${run.score ?? 'unreadable'}` : formatTokens(tokens, quality)
