@@ -20,12 +20,12 @@ const planSchema = z.object({ schema_version: z.literal(VERSION), cases: z.array
 /** What is known of a case before anything has been looked at or built for it. */
 export type PlannedCase = z.output<typeof plannedSchema>
 
-interface Place {
+interface Store {
   data: string
   suite?: string
 }
 
-export function planFileOf({ data, suite }: Place, sweep: string): string {
+export function planFileOf({ data, suite }: Store, sweep: string): string {
   return join(suiteDirOf(data, suite), `plan-${sweep}.json`)
 }
 
@@ -45,7 +45,7 @@ export function standInFor(planned: PlannedCase): Result {
 }
 
 /** A stand-in for each case of each plan in the folder. */
-export async function readPlans(place: Place): Promise<Pick<StoredResults, 'results' | 'damaged'>> {
+export async function readPlans(place: Store): Promise<Pick<StoredResults, 'results' | 'damaged'>> {
   const dir = suiteDirOf(place.data, place.suite)
   const found: Pick<StoredResults, 'results' | 'damaged'> = { results: [], damaged: [] }
   for (const name of (await readdir(dir)).filter((each) => PLAN_FILE.test(each))) {

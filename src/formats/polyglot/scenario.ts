@@ -14,7 +14,7 @@ import type { Language } from './languages.ts'
 import { HIDDEN, runTests, type TestRun } from './tests.ts'
 import { gradeTries, twoTries } from './tries.ts'
 
-export interface Place {
+export interface ExerciseFolder {
   id: string
   path: string
   /** The name of the language's folder. */
@@ -22,7 +22,7 @@ export interface Place {
   language: Language
 }
 
-export function exerciseScenario({ id, path, track, language }: Place, settings: Settings): Scenario {
+export function exerciseScenario({ id, path, track, language }: ExerciseFolder, settings: Settings): Scenario {
   const exercise = readExercise(path)
   const files = exercise.solution.filter((name) => name !== 'Cargo.toml').join(', ')
   const prompt = `${exercise.instructions}
