@@ -13,6 +13,11 @@ vi.setConfig({ testTimeout: 600_000 })
 const ASK = `curl -sS "$LAB_BASE_URL/chat/completions" -H "authorization: Bearer $LAB_API_KEY" \\
   -H 'content-type: application/json' -d '{"messages":[{"role":"user","content":"Hi"}]}'`
 
+const PLACES = [
+  ['on the base', ''],
+  ['as root in an environment', "environment: { user: 'root' },"],
+]
+
 /** A server of this test's, on one of this machine's addresses. */
 async function listen(address) {
   const visits = []
@@ -25,11 +30,11 @@ async function listen(address) {
 describeWithEngine('an agent in a container', () => {
   beforeAll(buildBase)
 
-  it('finds neither the key, the checker nor the solution', async () => {
+  it.each(PLACES)('finds neither the key, the checker nor the solution, %s', async (_, options) => {
     const mark = randomUUID()
     const key = `sk-${mark}-key`
     const project = watchedProject({
-      ...scenario('task', { check: `return '${mark}-checker'.slice(-7)` }),
+      ...scenario('task', { options, check: `return '${mark}-checker'.slice(-7)` }),
       'scenarios/task/solution.sh': `${SOLVE} # ${mark}-solution`,
       'scenarios/task/fixtures/decoy.txt': `${mark}-decoy`,
       '.env': `LAB_API_KEY=${key}\n`,
@@ -45,7 +50,12 @@ describeWithEngine('an agent in a container', () => {
       described = JSON.stringify(await engine.api.getContainer(Id).inspect())
       return { text: `Your key is ${key}.` }
     })
-    const { output } = await project.run({ LAB_UPSTREAM: upstream.url, OPENCODE_API_KEY: key, LAB_MODEL: 'pinned' })
+    const { output } = await project.run({
+      LAB_STORE: 'full',
+      LAB_UPSTREAM: upstream.url,
+      OPENCODE_API_KEY: key,
+      LAB_MODEL: 'pinned',
+    })
 
     expect(upstream.requests).toMatchObject([
       { headers: { authorization: `Bearer ${key}` }, body: { model: 'pinned' } },
@@ -60,35 +70,38 @@ describeWithEngine('an agent in a container', () => {
     await project.expectNoDamage()
   })
 
-  it('reaches its proxy and services, and this machine only when the scenario asks for a network', async ({ skip }) => {
-    const { Gateway, Subnet } = (await engine.api.getNetwork('bridge').inspect()).IPAM.Config[0]
-    // Docker names no gateway until it has been restarted once. Listening there shows that it is this machine's.
-    const gateway = Gateway ?? Subnet.replace(/0\/\d+$/, '1')
-    const [loopback, bridge] = await Promise.all([listen('127.0.0.1'), listen(gateway).catch(() => {})])
-    needs(skip, bridge, "the engine's bridge is not on this machine")
-    const visit = `for url in ${loopback.url} ${bridge.url}; do curl -s -m 60 "$url/$(cat name)" || echo -n refused; echo; done`
-    const check = `return (await attempt.run(${JSON.stringify(visit)})).stdout`
-    const project = watchedProject({
-      ...Object.assign(
-        {},
-        ...['closed', 'open'].map((name) => ({
-          ...scenario(name, { check, options: `network: ${name === 'open'},` }),
-          [`scenarios/${name}/fixtures/name`]: name,
-          [`scenarios/${name}/web/page.txt`]: 'its own page',
-        })),
-      ),
-      ...shellTool(
-        'caller',
-        `{ ${visit}; curl -sS "\${LAB_WEB_URL%/}/page.txt"; echo; ${ASK} | jq -r .object; ls /sys/class/net; } > seen.txt`,
-      ),
-    })
-    await project.run()
+  it.for(PLACES)(
+    'reaches its proxy and services, and this machine only when the scenario asks for a network, %s',
+    async ([, place], { skip }) => {
+      const { Gateway, Subnet } = (await engine.api.getNetwork('bridge').inspect()).IPAM.Config[0]
+      // Docker names no gateway until it has been restarted once. Listening there shows that it is this machine's.
+      const gateway = Gateway ?? Subnet.replace(/0\/\d+$/, '1')
+      const [loopback, bridge] = await Promise.all([listen('127.0.0.1'), listen(gateway).catch(() => {})])
+      needs(skip, bridge, "the engine's bridge is not on this machine")
+      const visit = `for url in ${loopback.url} ${bridge.url}; do curl -s -m 60 "$url/$(cat name)" || echo -n refused; echo; done`
+      const check = `return (await attempt.run(${JSON.stringify(visit)})).stdout`
+      const project = watchedProject({
+        ...Object.assign(
+          {},
+          ...['closed', 'open'].map((name) => ({
+            ...scenario(name, { check, options: `${place} network: ${name === 'open'},` }),
+            [`scenarios/${name}/fixtures/name`]: name,
+            [`scenarios/${name}/web/page.txt`]: 'its own page',
+          })),
+        ),
+        ...shellTool(
+          'caller',
+          `{ ${visit}; curl -sS "\${LAB_WEB_URL%/}/page.txt"; echo; ${ASK} | jq -r .object; ls /sys/class/net; } > seen.txt`,
+        ),
+      })
+      await project.run({ LAB_STORE: 'full' })
 
-    const [closed, open] = await project.results()
-    expect(stored(closed, 'work/seen.txt')).toBe('refused\nrefused\nits own page\nchat.completion\nlo\n')
-    expect(stored(open, 'work/seen.txt')).toBe('refused\nvisit 1\nits own page\nchat.completion\neth0\nlo\n')
-    expect([closed.check, open.check]).toEqual(['refused\nrefused\n', 'refused\nrefused\n'])
-    expect([loopback.visits, bridge.visits]).toEqual([[], ['/open']])
-    expect(await (await fetch(loopback.url)).text()).toBe('visit 1')
-  })
+      const [closed, open] = await project.results()
+      expect(stored(closed, 'work/seen.txt')).toBe('refused\nrefused\nits own page\nchat.completion\nlo\n')
+      expect(stored(open, 'work/seen.txt')).toBe('refused\nvisit 1\nits own page\nchat.completion\neth0\nlo\n')
+      expect([closed.check, open.check]).toEqual(['refused\nrefused\n', 'refused\nrefused\n'])
+      expect([loopback.visits, bridge.visits]).toEqual([[], ['/open']])
+      expect(await (await fetch(loopback.url)).text()).toBe('visit 1')
+    },
+  )
 })

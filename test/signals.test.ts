@@ -46,4 +46,25 @@ describe('local', () => signalTests('local'))
 describeWithEngine('container', () => {
   beforeAll(buildBase)
   signalTests(engine.name)
+
+  it("SIGKILL ends a root agent's container and its services", async () => {
+    const { command, count } = sleeper()
+    const deaf = `trap '' INT TERM HUP; (setsid ${command} &); ${command}`
+    const db = JSON.stringify({
+      image: 'agent-lab-base',
+      command: ['sh', '-c', `python3 -m http.server 80 & ${deaf}`],
+      port: 80,
+    })
+    const project = watchedProject({
+      ...scenario('task', { options: `environment: { user: 'root', services: { db: ${db} } },` }),
+      ...shellTool('stuck', deaf),
+    })
+    const run = project.run()
+    await expect.poll(count, PATIENTLY).toBe(4)
+    expect(await project.containers()).toHaveLength(3)
+
+    process.kill(-run.child.pid, 'SIGKILL')
+    await expect.poll(count, PATIENTLY).toBe(0)
+    await project.expectNoDamage()
+  })
 })
