@@ -1,12 +1,13 @@
 import { archiveTree, restoreTree } from '../results/tree-archive.ts'
 import { readWork, type Work } from '../results/tree-store.ts'
+import { onceUnlessTaken } from '../sandbox/once-unless-taken.ts'
 import type { PreparedTask, PreparedTool, Runtime, Sandbox, Sidecars, TaskEnvironment } from '../sandbox/types.ts'
 import type { Reach, Remains, Scenario } from '../scenario/scenario.ts'
 import type { Settings } from '../settings/settings.ts'
 import type { Tool } from '../tool/tool.ts'
 import { digest } from '../util/digest.ts'
 import { LabError, messageOf } from '../util/errors.ts'
-import { memoize, once } from '../util/memoize.ts'
+import { memoize } from '../util/memoize.ts'
 import { cachedTree, makeTree, type StartTree, tooLarge } from './start-tree.ts'
 
 /** What a sweep lends to each workspace. */
@@ -34,7 +35,7 @@ export class Workspace {
     this.packed = (facilities.settings.store ?? usual) === 'packed'
   }
 
-  readonly task: () => Promise<PreparedTask> = once(async () => {
+  readonly task: () => Promise<PreparedTask> = onceUnlessTaken(async () => {
     const { id: name, environment, filesKey } = this.scenario
     // An image that holds the files may exist, and then they need not be laid out.
     const key = (environment && (await filesKey?.())) ?? (await this.#given()).id
@@ -43,7 +44,7 @@ export class Workspace {
   })
 
   /** The tree as an agent finds it. In an environment, that is after the image and `setup` have added to it. */
-  readonly startTree: () => Promise<StartTree> = once(async () => {
+  readonly startTree: () => Promise<StartTree> = onceUnlessTaken(async () => {
     if (!this.scenario.environment) return this.#given()
     return cachedTree(this.facilities.settings.cache, digest(['task', (await this.task()).id]), async (dir) => {
       await using sandbox = await this.startSandbox()
@@ -53,7 +54,7 @@ export class Workspace {
   })
 
   /** All that has to be there before an attempt starts. */
-  readonly prepare: () => Promise<void> = once(async () => {
+  readonly prepare: () => Promise<void> = onceUnlessTaken(async () => {
     const { dir, id } = await this.startTree()
     if (this.packed) await archiveTree(dir, id, this.facilities.settings.data)
     for (const environment of this.scenario.otherEnvironments ?? []) await this.#other(environment)
@@ -93,7 +94,7 @@ export class Workspace {
   }
 
   /** The scenario's own starting files. */
-  readonly #given: () => Promise<StartTree> = once(async () => {
+  readonly #given: () => Promise<StartTree> = onceUnlessTaken(async () => {
     const { settings, prepareTool, scratch } = this.facilities
     const onBase = async (reach?: Reach): Promise<Sandbox> =>
       (await prepareTool()).start({ ...reach, resources: { memoryMb: settings.memoryMb } })

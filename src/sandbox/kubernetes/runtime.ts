@@ -1,9 +1,9 @@
 import { codeOf, LabError } from '../../util/errors.ts'
-import { once } from '../../util/memoize.ts'
 import type { ContainerPlan } from '../container/container-spec.ts'
 import type { Engine } from '../container/engine.ts'
 import type { Platform } from '../container/platform.ts'
 import { containerRuntime } from '../container/runtime.ts'
+import { onceUnlessTaken } from '../once-unless-taken.ts'
 import type { Transport } from '../supervisor-client.ts'
 import type { PreparedTask, Runtime, RuntimeOptions, TaskSpec } from '../types.ts'
 import { ISOLATION_FIX, type Isolation } from './isolation.ts'
@@ -22,7 +22,7 @@ export interface Parts {
 }
 
 export async function clusterRuntime(parts: Parts, options: RuntimeOptions): Promise<Runtime> {
-  const fence = once(async (): Promise<Fence> => {
+  const fence = onceUnlessTaken(async (): Promise<Fence> => {
     const { fence, holds, detail } = await parts.isolation()
     if (holds) return fence
     const problem = `Pods in the namespace ${parts.pods.cluster.namespace} are not isolated. ${detail}`
@@ -32,8 +32,8 @@ export async function clusterRuntime(parts: Parts, options: RuntimeOptions): Pro
   })
   if (!options.buildsNothing) {
     await fence().catch((error: unknown) => {
-      // Each case reports this one, as on an engine.
-      if (codeOf(error) !== 'PULL_FAILED') throw error
+      // These are each case's to report or to try again. No pod starts until the check has passed.
+      if (codeOf(error) !== 'PULL_FAILED' && codeOf(error) !== 'SANDBOX_TAKEN') throw error
     })
   }
   const launch = async (plan: ContainerPlan): Promise<Transport> => parts.launch({ ...plan, fence: await fence() })
