@@ -3,7 +3,7 @@ import { readFile, rm, stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { sum } from '../src/results/collections.ts'
-import { startFakeUpstream } from '../src/testing/fake-upstream.ts'
+import { type FakeUpstream, startFakeUpstream } from '../src/testing/fake-upstream.ts'
 import { filesBelow } from '../src/util/folder.ts'
 import { packageRoot } from '../src/util/package-root.ts'
 import { talker, talkerModel } from '../test/testing/talker.ts'
@@ -30,16 +30,24 @@ async function measure(project: BenchProject, origin: string, turns: number): Pr
   })
   const files = await Promise.all(filesBelow(join(LAB_DATA, 'talker')).map((path) => stat(path)))
   const sizes: Record<string, number> = { disk: sum(files, ({ size }) => size) / 1024, run: run.peakKb }
-  const lab = ['--require', './probe.cjs', '--import', import.meta.resolve('tsx'), join(packageRoot, 'src/cli/main.ts')]
+  const lab = [
+    '--require',
+    '../probe.cjs',
+    '--import',
+    import.meta.resolve('tsx'),
+    join(packageRoot, 'src/cli/main.ts'),
+  ]
+  // Where there is no Vitest config, since loading one takes more memory than any trace.
+  const cwd = join(project.dir, 'tools')
   for (const [name, args] of Object.entries(READERS)) {
     const options = {
-      cwd: project.dir,
+      cwd,
       env: { ...process.env, LAB_DATA, LAB_SUITE: '', LAB_TASKS: '' },
       maxBuffer: 2 ** 28,
     }
     await promisify(execFile)(process.execPath, [...lab, ...args], options)
     sizes[name] = Number(await readFile(join(project.dir, 'peak'), 'utf8'))
-    await rm(join(project.dir, 'out'), { recursive: true, force: true })
+    await rm(join(cwd, 'out'), { recursive: true, force: true })
   }
   return sizes
 }
@@ -50,7 +58,11 @@ export async function run(): Promise<Figure[]> {
     ...scenarioFiles('talk', 'Hi!'),
     ...talker,
   })
-  const upstream = await startFakeUpstream(talkerModel)
+  const upstream: FakeUpstream = await startFakeUpstream((request) => {
+    // A child's peak starts at this process's size, so the requests must not pile up here.
+    upstream.requests.length = 0
+    return talkerModel(request)
+  })
   try {
     // Fills the compilers' caches, which would otherwise add to the short run's memory.
     await measure(project, upstream.url, 2)

@@ -42,8 +42,8 @@ export class TraceFiles {
     else if (this.#pack) yield* this.#pack.chunks(name)
   }
 
-  rows<Row>(name: string): AsyncGenerator<Row> {
-    return rowsIn(this.chunks(name), join(this.dir, name))
+  rows<Row>(name: string, parse?: (line: Buffer) => unknown): AsyncGenerator<Row> {
+    return rowsIn(this.chunks(name), join(this.dir, name), parse)
   }
 
   /** A file's text up to a limit, and how much of it that leaves out. Undefined for an empty or missing file. */

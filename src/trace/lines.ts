@@ -3,19 +3,22 @@ import { LabError } from '../util/errors.ts'
 const LINE_FEED = 10
 
 /** The rows of JSON lines. A last line that a crash tore is passed over; damage anywhere else is an error. */
-export async function* rowsIn<Row>(chunks: AsyncIterable<Buffer>, path: string): AsyncGenerator<Row> {
+export async function* rowsIn<Row>(
+  chunks: AsyncIterable<Buffer>,
+  path: string,
+  parse: (line: Buffer) => unknown = (line) => JSON.parse(line.toString().trim()),
+): AsyncGenerator<Row> {
   let number = 0
   let torn: number | undefined
-  for await (const bytes of linesIn(chunks)) {
+  for await (const line of linesIn(chunks)) {
     number++
-    const line = bytes.toString().trim()
-    if (line === '') continue
+    if (!line.includes('{') && line.toString().trim() === '') continue
     if (torn) {
       throw new LabError('BAD_TRACE', `${path}, line ${torn}, is not JSON. Remove that line, or run the case again.`)
     }
     let row: Row
     try {
-      row = JSON.parse(line)
+      row = parse(line) as Row
     } catch {
       torn = number
       continue
