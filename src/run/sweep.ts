@@ -47,6 +47,7 @@ export class Sweep {
   /** Prints a line for the user. */
   readonly say: (line: string) => void
   readonly #heartbeat = new Heartbeat((line) => this.say(line))
+  readonly #cleanUps: Promise<unknown>[] = []
   #scratch?: Promise<string>
 
   constructor(settings: Settings, onProgress?: (line: string) => void, buildsNothing = false) {
@@ -88,6 +89,7 @@ export class Sweep {
         prepareTool: this.#prepareTool,
         prepareTask: async (spec) =>
           this.#heartbeat.during(`the environment of ${spec.name}`, (await this.runtime()).prepareTask(spec)),
+        inBackground: (cleanUp) => void this.#cleanUps.push(cleanUp),
         scratch: () => this.#folder(),
       }),
   )
@@ -154,6 +156,7 @@ export class Sweep {
   }
 
   async close(): Promise<void> {
+    await Promise.allSettled(this.#cleanUps.splice(0))
     if (this.#scratch) await rm(await this.#scratch, { recursive: true, force: true })
   }
 

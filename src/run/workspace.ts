@@ -17,6 +17,8 @@ export interface Facilities {
   /** A tool, or the base alone, which all scenarios share. */
   prepareTool(tool?: Tool): Promise<PreparedTool>
   prepareTask: Runtime['prepareTask']
+  /** Takes over a clean-up that the next case need not wait for. The sweep's end does. */
+  inBackground(cleanUp: Promise<unknown>): void
   /** A folder that lasts as long as the sweep. */
   scratch(): Promise<string>
 }

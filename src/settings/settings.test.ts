@@ -62,7 +62,7 @@ describe('.env', () => {
   })
 
   it.each([[Buffer.from('\uFEFFLAB_BUDGET=5\r\n', 'utf16le')], ['set LAB_BUDGET=5']])(
-    'refuses unreadable file %#',
+    'refuses a file from which nothing can be read: $0',
     (text) => {
       expect(() => loadFrom({ '.env': text })).toThrow(/No variable can be read from .*\.env\. Write NAME=value/)
     },

@@ -45,7 +45,11 @@ async function runAdapter(tool: Tool, workspace: Workspace, job: AgentJob): Prom
   const { scenario, facilities } = workspace
   const running: Partial<Remains> = {}
   const release = async (): Promise<void> => {
-    await Promise.allSettled([running.sandbox?.stop(), running.sidecars?.stop(), dropChanges(workspace, job.dir)])
+    const stopped = Promise.allSettled([running.sandbox?.stop(), running.sidecars?.stop()])
+    // What a local sandbox left running holds this machine's ports, which the next case may want.
+    const isLocal = (await facilities.runtime()).name === 'local'
+    if (!isLocal) facilities.inBackground(stopped)
+    await Promise.allSettled([isLocal && stopped, dropChanges(workspace, job.dir)])
   }
   try {
     running.sidecars = await workspace.startSidecars()
