@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os'
 import { fileURLToPath } from 'node:url'
 import { defineConfig, type Plugin } from 'vitest/config'
 import { labProject } from './src/config.ts'
@@ -22,6 +23,8 @@ export default defineConfig({
           name: 'unit',
           include: ['{src,reporters,tools,test}/**/*.test.ts'],
           exclude: ['**/fixtures/**'],
+          // Much of their time is spent waiting for containers and agents.
+          maxWorkers: Math.max(2, availableParallelism() - 1),
           testTimeout: 600_000,
           hookTimeout: 900_000,
         },

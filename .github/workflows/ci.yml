@@ -31,6 +31,22 @@ jobs:
         with:
           args: .github/workflows/ci.yml .github/workflows/lab.yml docs/examples/pull-request.yml
 
+  package:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 20
+          cache: npm
+      # The test installs other versions of Node with it.
+      - uses: mamba-org/setup-micromamba@v2
+      - run: npm ci
+      - run: npm run test:package
+
   test:
     name: Node ${{ matrix.node }}, Vitest ${{ matrix.vitest }}
     runs-on: ubuntu-24.04
