@@ -14,7 +14,7 @@ import { packageRoot } from '../../src/util/package-root.ts'
 import { CHECKS } from './checks.ts'
 
 const KEY = 'sk-real-model-0123456789'
-const SERVED = ['chat', 'responses', 'messages']
+const SERVED = ['chat', 'responses', 'messages'] as const
 const options = {
   dir: { type: 'string', default: join(tmpdir(), 'agent-lab-real-model') },
   tools: { type: 'string', default: 'pi' },
@@ -43,11 +43,17 @@ async function serve(name: string, [program = '', ...args]: string[], env = proc
   throw new Error(`${name} did not start. See ${log}.`)
 }
 
-async function report(name: string, check: () => Promise<string>): Promise<void> {
+const headOf = (error: unknown): string | undefined => messageOf(error).split('\n')[0]
+
+/** A check that fails in the same way when it is made `straight` to the server shows what the server lacks. */
+async function report(name: string, check: () => Promise<string>, straight?: () => Promise<string>): Promise<void> {
   if (!new RegExp(only).test(name)) return
   try {
     console.log(`ok      ${name}: ${await check()}`)
   } catch (error) {
+    if ((await straight?.().then(() => undefined, headOf)) === headOf(error)) {
+      return console.log(`lacking ${name}: the server fails this without the proxy too (${headOf(error)})`)
+    }
     console.log(`FAILED  ${name}: ${messageOf(error)}`)
     process.exitCode = 1
   }
@@ -71,13 +77,19 @@ for (const protocol of SERVED) {
   for (const [name, check] of Object.entries(CHECKS)) {
     for (const mode of MODES) {
       const title = `${protocol}: ${name} (${mode.dialect} client${mode.stream ? ', streamed' : ''})`
-      await report(title, () => check(sdks(origin), mode))
+      const own = { dialect: protocol, stream: mode.stream && mode.dialect === protocol }
+      await report(
+        title,
+        () => check(sdks(origin), mode),
+        () => check(sdks(upstream, KEY), own),
+      )
     }
   }
 
   await report(`${protocol}: metering`, async () => {
     const { usage, latency } = await readTrace(trace)
-    const answered = usage.filter(({ status }) => status === 200)
+    const dropped = new Set(latency.filter((row) => row.cancelled).map(({ seq }) => seq))
+    const answered = usage.filter(({ seq, status }) => status === 200 && !dropped.has(seq))
     assert.deepEqual(new Set(answered.map(({ quality }) => quality)), new Set(['reported']))
     assert.equal(latency.filter((row) => row.stream_err).length, 0)
     return `${answered.length} replies, each with the server's own usage`
