@@ -20,6 +20,16 @@ it.each([
     'python',
     "pip install -r 'requirements.txt' -r 'requirements/tests.txt'",
   ],
+  [
+    {
+      'requirements.txt': '',
+      'tox.ini':
+        '[testenv]\r\ndeps =\r\n  freezegun>=1 # time\r\n  py27: mock\r\n  -r{toxinidir}/a.txt\r\n  six\r\ncommands = x\r\n[testenv:docs]\r\ndeps = sphinx',
+    },
+    './check',
+    'python',
+    "pip install -r 'requirements.txt' 'freezegun>=1' 'six'",
+  ],
   [{ 'go.mod': '' }, 'go test ./...', 'golang', 'go mod download'],
 ])('fits a project with %j', async (files, test, language, install) => {
   const { image, setup } = await guess(files, test)

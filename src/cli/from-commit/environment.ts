@@ -71,7 +71,18 @@ async function pythonInstall({ paths, read }: Project, test: string): Promise<st
     ...(isPackage ? ["-e '.[test,tests,testing]'"] : []),
     ...(group ? [`--group ${group}`] : []),
     ...wanted.map((path) => `-r ${quoted(path)}`),
+    ...toxPackages(await read('tox.ini')).map(quoted),
     ...(/\bpytest\b/.test(test) ? ['pytest'] : []),
   ]
   return packages.length > 0 ? [`pip install ${packages.join(' ')}`] : []
+}
+
+/** The plain requirements of tox's default environment, without its options, substitutions and conditional lines. */
+function toxPackages(ini: string): string[] {
+  const section = /^\[testenv\]\s*$([\s\S]*?)(?=^\[|(?![\s\S]))/m.exec(ini)?.[1] ?? ''
+  const deps = /^deps\s*=([\s\S]*?)(?=^[^\s#]|(?![\s\S]))/m.exec(section)?.[1] ?? ''
+  return deps
+    .split('\n')
+    .map((line) => line.replace(/#.*/, '').trim())
+    .filter((line) => /^\w[^:{}]*$/.test(line))
 }
