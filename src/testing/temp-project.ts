@@ -23,8 +23,8 @@ const modules = join(packageRoot, 'node_modules')
 const SECRETS = '.onetool/bench-secrets.yaml'
 
 /** A Vitest config with the lab project, given these options. */
-export const labConfig = (options = {}) => `
-import { labProject } from ${JSON.stringify(join(packageRoot, 'src/config.ts'))}
+export const labConfig = (options = {}, installed = undefined) => `
+import { labProject } from ${JSON.stringify(installed ? 'vitest-agent-lab/config' : join(packageRoot, 'src/config.ts'))}
 export default { test: { projects: [labProject(${JSON.stringify(options)})] } }
 `
 
@@ -45,11 +45,12 @@ function baseEnv() {
 
 /**
  * A user's project in a temporary folder, removed after the test. It runs locally unless `env` sets LAB_RUNTIME.
- * A file given as `null` is left out, the default `vitest.config.ts` included.
+ * A file given as `null` is left out, the default `vitest.config.ts` included. `installed` gives the `modules` of a
+ * project that has installed the package, and its `node`, for `vitest` to use in place of this checkout.
  */
 export function tempProject(
   files: Record<string, string | Uint8Array | null> = {},
-  { prefix = 'lab-project-', cleanUp = onTestFinished } = {},
+  { prefix = 'lab-project-', cleanUp = onTestFinished, installed = undefined } = {},
 ) {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), prefix)))
   const children = new Set()
@@ -61,8 +62,9 @@ export function tempProject(
     rmSync(dir, { recursive: true, force: true, maxRetries: 5 })
   })
   mkdirSync(join(dir, 'node_modules'))
-  for (const name of ['vitest', 'msw', 'zod', '@vitest'])
-    symlinkSync(join(modules, name), join(dir, 'node_modules', name))
+  const linked = installed?.modules ?? modules
+  for (const name of ['vitest', 'msw', 'zod', '@vitest', ...(installed ? ['vitest-agent-lab'] : [])])
+    symlinkSync(join(linked, name), join(dir, 'node_modules', name))
 
   const write = (more) => {
     for (const [name, content] of Object.entries(more)) {
@@ -73,11 +75,11 @@ export function tempProject(
   }
   // Found before the one in the developer's home, which could name a hosted model.
   write({ [`node_modules/${SECRETS}`]: '' })
-  write({ 'package.json': '{ "type": "module" }', 'vitest.config.ts': labConfig(), ...files })
+  write({ 'package.json': '{ "type": "module" }', 'vitest.config.ts': labConfig({}, installed), ...files })
 
   /** Resolves to `{ exitCode, signal, stdout, stderr, output }`. `.child` and `.soFar()` are there while it runs. */
   const node = (args, env = {}) => {
-    const child = spawn(process.execPath, args, {
+    const child = spawn(installed?.node ?? process.execPath, args, {
       cwd: dir,
       env: { ...baseEnv(), ...(!existsSync(join(dir, SECRETS)) && { OT_CWD: 'node_modules' }), ...env },
       stdio: ['ignore', 'pipe', 'pipe'],
@@ -104,7 +106,7 @@ export function tempProject(
     write,
     read: (path) => readFileSync(join(dir, path), 'utf8'),
     exists: (path) => existsSync(join(dir, path)),
-    vitest: (args = ['run'], env = {}) => node([join(modules, 'vitest/vitest.mjs'), ...args], env),
+    vitest: (args = ['run'], env = {}) => node([join(linked, 'vitest/vitest.mjs'), ...args], env),
     lab: (args, env = {}) =>
       node(
         [

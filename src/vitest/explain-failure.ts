@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { readPart } from '../../reporters/file-part.ts'
 import { plural } from '../../reporters/format.ts'
@@ -10,11 +11,12 @@ import { readTrace } from '../trace/read.ts'
 import { messageOf } from '../util/errors.ts'
 import { plainLine, plainText } from '../util/plain-text.ts'
 import type { Annotation, ExplainInput, Explanation } from './explain.ts'
+import { outputOf } from './tool-output.ts'
 
-/** The Vitest UI does not wrap an error's lines. */
 const LINE = 90
 const LAST_STEPS = 4
 const CALLS_PER_STEP = 3
+const DIFF_LINES = 80
 const STDERR_LINES = 8
 const STDERR_BYTES = 16_384
 /** More than a diff ever has: it states its own cuts. */
@@ -25,8 +27,8 @@ export async function explainFailure(input: ExplainInput): Promise<Explanation> 
   const traceDir = join(input.attemptDir, 'trace')
   const parts = await Promise.allSettled([
     explainSteps(input, traceDir),
-    explainStderr(traceDir),
     explainDiff(input, traceDir),
+    explainStderr(traceDir),
   ])
   const explained = parts.map((part): Explanation => {
     if (part.status === 'fulfilled') return part.value
@@ -41,10 +43,11 @@ export async function explainFailure(input: ExplainInput): Promise<Explanation> 
 async function explainSteps({ record, attach }: ExplainInput, traceDir: string): Promise<Explanation> {
   const transcript = buildTranscript(await readTrace(traceDir))
   const summary = lastSteps(transcript.steps)
-  if (!attach || transcript.steps.length === 0) return { summary, annotations: [] }
+  if (!attach) return { summary, annotations: [] }
+  const timeline = timelineOf(transcript.steps, record)
   const annotations = [
-    attached('Timeline', timelinePicture(timelineOf(transcript.steps, record)), 'image/svg+xml'),
-    attached('Transcript', renderTranscript(transcript, { full: true })),
+    ...(timeline.rows.length > 0 ? [attached('Timeline', timelinePicture(timeline), 'image/svg+xml')] : []),
+    ...(transcript.steps.length > 0 ? [attached('Transcript', renderTranscript(transcript, { full: true }))] : []),
   ]
   return { summary, annotations }
 }
@@ -73,7 +76,7 @@ function linesOf({ seq, error, text, toolCalls }: AgentStep): string[] {
       .slice(0, CALLS_PER_STEP)
       .flatMap((made) => [
         line(call, `${made.name}: ${gistOf(made)}`),
-        ...(made.result ? [line(`${' '.repeat(call.length)}-> `, made.result)] : []),
+        ...(made.result ? [line(`${' '.repeat(call.length)}-> `, outputOf(made.result))] : []),
       ]),
     ...(more > 0 ? [line(call, `and ${plural(more, 'more tool call')}`)] : []),
   ]
@@ -89,7 +92,21 @@ async function explainStderr(traceDir: string): Promise<Explanation> {
   return { summary: lines.length > 0 ? ['The end of stderr:', ...lines].join('\n') : '', annotations: [] }
 }
 
+/** A page has room for the start of the diff, and offers an attachment only as a download. */
 async function explainDiff({ attach }: ExplainInput, traceDir: string): Promise<Explanation> {
-  const diff = attach && (await readPart(join(traceDir, 'work.diff'), 'start', DIFF_BYTES))
-  return { summary: '', annotations: diff ? [attached('Diff of the work tree', diff.text)] : [] }
+  const path = join(traceDir, 'work.diff')
+  if (statSync(path, { throwIfNoEntry: false })?.size === 0)
+    return { summary: 'The agent changed no file.', annotations: [] }
+  const diff = attach && (await readPart(path, 'start', DIFF_BYTES))
+  if (!diff) return { summary: '', annotations: [] }
+  const lines = plainText(diff.text).trimEnd().split('\n')
+  const shown = lines
+    .slice(0, DIFF_LINES)
+    .map((line) => `  ${line.length > 2 * LINE ? `${line.slice(0, 2 * LINE)}…` : line}`)
+  const more = lines.length - shown.length
+  const rest = more > 0 ? [`  and ${plural(more, 'more line')}, in the attachment`] : []
+  return {
+    summary: ['What the agent changed:', ...shown, ...rest].join('\n'),
+    annotations: [attached('Diff of the work tree', diff.text)],
+  }
 }

@@ -6,6 +6,8 @@ import { plainText } from '../util/plain-text.ts'
 import { lab } from './lab.ts'
 
 const HARNESS = dirname(dirname(fileURLToPath(import.meta.url))) + sep
+/** Dependencies, and the bundles in which the harness really runs. */
+const NOT_THE_USERS = /[/\\](node_modules|dist[/\\]bundle)[/\\](?!vitest-agent-lab[/\\]scenarios)|\(?node:/
 
 /**
  * The error to throw, unless the case passed. Vitest prints the error of every attempt, so only the deciding one is
@@ -32,7 +34,7 @@ export async function failureOf(
   failure.name = errored ? 'LabError' : 'AssertionError'
   // The checker's own frames show the line that failed. The harness's would only be noise.
   const frames = error instanceof Error ? (error.stack?.split('\n').filter((line) => /^\s+at /.test(line)) ?? []) : []
-  const own = frames.filter((frame) => !frame.includes(HARNESS))
+  const own = frames.filter((frame) => !frame.includes(HARNESS) && !NOT_THE_USERS.test(frame))
   failure.stack = [`${failure.name}: ${failure.message}`, ...own].join('\n')
   if (error instanceof Error && 'expected' in error && 'actual' in error) {
     Object.assign(failure, { expected: inert(error.expected), actual: inert(error.actual), showDiff: true })

@@ -1,10 +1,13 @@
 import { inject, type RunnerTask, type RunnerTestCase, type RunnerTestFile } from 'vitest'
+import { formatDollars } from '../../reporters/format.ts'
 import type { PlannedCase } from '../results/sweep-plan.ts'
 import { type Case, planCase } from '../run/case-info.ts'
 import { Sweep } from '../run/sweep.ts'
+import { LabError } from '../util/errors.ts'
 import { once } from '../util/memoize.ts'
 import { CheckingApart } from './checker-thread/checking-apart.ts'
 import type { Block } from './plan.ts'
+import { testsOf } from './tasks.ts'
 
 export interface SelectedCase extends Case {
   block: Block
@@ -30,6 +33,7 @@ class Lab {
   /** Vitest knows the selection only after collection, so this runs in a hook. */
   async begin(file: RunnerTestFile): Promise<void> {
     const { sweep, context } = this
+    this.#carrySpend()
     const { own, others } = this.#select(file)
     const { modules, settings } = context
     if (modules && !context.dryRun && own.length > 1 && own.some(({ scenario }) => scenario.checkSource)) {
@@ -45,9 +49,19 @@ class Lab {
     file.meta.labPlan = { sweep: sweep.id, own: planned(own), others: planned(others) }
   }
 
-  close(): Promise<void> {
+  async end(file: RunnerTestFile): Promise<void> {
+    file.meta.labSpentUsd = this.sweep.budget?.spentUsd
     this.apart?.close()
-    return this.sweep.close()
+    await this.sweep.close()
+  }
+
+  #carrySpend(): void {
+    const { budget } = this.sweep
+    if (!budget) return
+    budget.spentUsd = inject('agentLabSpentUsd') ?? 0
+    if (budget.spentUsd < budget.limitUsd) return
+    const spent = `The runs since Vitest was started have spent ${formatDollars(budget.spentUsd)}`
+    throw new LabError('BUDGET_SPENT', `${spent}, and LAB_BUDGET is $${budget.limitUsd}. Start it again to spend more.`)
   }
 
   #select(file: RunnerTestFile): Record<'own' | 'others', SelectedCase[]> {
@@ -85,11 +99,6 @@ class Lab {
       return [[test, { block, scenario, tool, trial, model, id, attemptsMax: retries + 1 }]]
     })
   }
-}
-
-function testsOf(task: RunnerTask | undefined): RunnerTestCase[] {
-  if (!task) return []
-  return task.type === 'test' ? [task] : task.tasks.flatMap(testsOf)
 }
 
 export const lab: () => Lab = once(() => new Lab())

@@ -1,5 +1,5 @@
 import { describe } from 'vitest'
-import { type Block, lab, messageOf, planBlocks, registerCase } from './worker.ts'
+import { type Block, fixIds, lab, messageOf, planBlocks, registerCase } from './worker.ts'
 
 function registerSuite({ scenario: { grading, problem }, tools, mustFail }: Block): void {
   const names = tools.map(({ name }) => name)
@@ -21,6 +21,7 @@ function registerWithin([label, ...inner]: string[], block: Block): void {
 
 lab().blocks = await planBlocks(lab().context, (path) => import(/* @vite-ignore */ path))
 
+const ids = new Set<string>()
 for (const block of lab().blocks) {
   const { id, tags } = block.scenario
   // Vitest's tag names cannot hold spaces or the operators of its filter.
@@ -32,10 +33,13 @@ for (const block of lab().blocks) {
   })
   // A hand-written suite that throws while it is collected would fail this file, and so every other scenario.
   const { collect } = suite
-  suite.collect = (file) =>
-    collect(file).catch((error: unknown) => {
+  suite.collect = async (file) => {
+    const task = await collect(file).catch((error: unknown) => {
       block.scenario.problem = `The suite of ${block.scenario.path} threw: ${messageOf(error)}`
       suite.tasks.length = 0
       return collect(file)
     })
+    if (lab().context.watch) fixIds(task, ids)
+    return task
+  }
 }

@@ -8,8 +8,9 @@ import { loadSettings, type Settings } from '../settings/settings.ts'
 import { serveModules } from './checker-thread/serve-modules.ts'
 import { type Invocation, PLUGIN_NAME } from './provided.ts'
 import { takeOverSignals } from './signals.ts'
-import { showsAttachments, waitForClicks } from './ui.ts'
+import { setUpUi, showsAttachments } from './ui/start.ts'
 import { warmUp } from './warm-up.ts'
+import { carrySpend } from './watch-budget.ts'
 
 export function labPlugin(options: LabOptions): Plugin {
   return {
@@ -25,14 +26,14 @@ export function labPlugin(options: LabOptions): Plugin {
         offline: Boolean(vitest.config.mergeReports),
       })
       const settings = invocation.mode === 'verify' ? forVerifying(loaded, flags?.resume === true) : loaded
-      waitForClicks(vitest, project)
+      if (vitest.config.ui) setUpUi(project, settings)
       const { shard, watch, testNamePattern } = vitest.config
       const attach = showsAttachments(vitest)
 
       const namePattern = watch ? undefined : testNamePattern
       const reorder = !watch && !shard
       const modules = project.config.pool === 'threads' ? serveModules(project) : undefined
-      project.provide('agentLab', { ...invocation, settings, shard, attach, namePattern, reorder, modules })
+      project.provide('agentLab', { ...invocation, settings, shard, attach, watch, namePattern, reorder, modules })
       // Set here, not in the project's config, so that `--retry` wins on every version of Vitest.
       project.config.retry ??= settings.attempts - 1
       project.config.maxConcurrency = settings.concurrency
@@ -42,8 +43,8 @@ export function labPlugin(options: LabOptions): Plugin {
       const reporter = new LabReporter(project, settings, { withTables: invocation.mode !== 'verify' })
       vitest.config.reporters.push(reporter, warmUp(project, settings))
       if (shard) shardByCase(vitest, project)
-      if (watch) tameWatchMode(vitest, settings)
-      else takeOverSignals(vitest, () => reporter.started)
+      if (watch) tameWatchMode(project, settings)
+      takeOverSignals(vitest, () => reporter.started)
     },
   }
 }
@@ -89,7 +90,9 @@ function shardByCase(vitest: Vitest, lab: TestProject): void {
   }
 }
 
-function tameWatchMode(vitest: Vitest, { data }: Settings): void {
+function tameWatchMode(lab: TestProject, { data }: Settings): void {
+  const { vitest } = lab
+  vitest.config.reporters.push(carrySpend(lab))
   // An agent that writes a package.json would otherwise set off the next run.
   vitest.vite.watcher.unwatch([data, join(data, '**')])
 }

@@ -26,6 +26,8 @@ export interface LabContext extends Omit<Invocation, 'flags'> {
   attach: boolean
   /** The channel on which the checkers' thread gets its modules. None leads to a forked worker. */
   modules?: string
+  /** The cases will be collected again for each run. */
+  watch: boolean
 }
 
 export const PLUGIN_NAME = 'vitest-agent-lab'
@@ -34,8 +36,11 @@ declare module 'vitest' {
   interface ProvidedContext {
     agentLab: LabContext
     agentLabInvocation?: Invocation
+    /** In watch mode: what the earlier runs took of the budget. */
+    agentLabSpentUsd?: number
   }
   interface TaskMeta {
+    labSpentUsd?: number
     lab?: Pick<Result, 'tool' | 'scenario' | 'status' | 'attempts' | 'model' | 'source'> & {
       tokens: number
       cost_usd: number | null

@@ -10,4 +10,5 @@ extendExpect(expect)
 // biome-ignore lint/correctness/noEmptyPattern: Vitest requires the first parameter to be a pattern
 beforeAll(({}, file) => lab().begin(file as RunnerTestFile))
 
-afterAll(() => lab().close())
+// biome-ignore lint/correctness/noEmptyPattern: as above
+afterAll(({}, file) => lab().end(file as RunnerTestFile))

@@ -11,8 +11,11 @@ export const GRACE_MS = 20_000
 export function takeOverSignals(vitest: Vitest, hasStarted: () => boolean): void {
   let cancelledAt: number | undefined
   for (const [signal, code] of Object.entries(EXIT_CODES) as [NodeJS.Signals, number][]) {
-    for (const listener of process.listeners(signal)) if (listener.name === 'onExit') process.off(signal, listener)
-    const onSignal = (): void => {
+    // Vitest's own, and ours from before a change of the config.
+    for (const listener of process.listeners(signal)) {
+      if (listener.name === 'onExit' || listener.name === 'onLabSignal') process.off(signal, listener)
+    }
+    const onLabSignal = (): void => {
       // A terminal signals the whole group, and npx then forwards the same signal again.
       if (cancelledAt && Date.now() - cancelledAt < 1000) return
       if (cancelledAt || !hasStarted()) process.exit(code)
@@ -21,8 +24,8 @@ export function takeOverSignals(vitest: Vitest, hasStarted: () => boolean): void
         process.exitCode = code
       })
       setTimeout(() => process.exit(code), GRACE_MS).unref()
-      void vitest.cancelCurrentRun('keyboard-input')
+      void vitest.cancelCurrentRun('keyboard-input').then(() => vitest.config.watch && process.exit(code))
     }
-    process.on(signal, onSignal)
+    process.on(signal, onLabSignal)
   }
 }

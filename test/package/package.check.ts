@@ -5,9 +5,11 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
 import { packageRoot } from '../../src/util/package-root.ts'
+import { describeWithBrowser } from '../testing/browser.ts'
 import { startGitHub } from '../testing/github.ts'
 import { guide } from '../testing/guide.ts'
 import { loopAgent, verdicts } from '../testing/stand-ins.ts'
+import { uiSuite } from '../testing/ui-suite.ts'
 import { workflowJob } from '../testing/workflow.ts'
 import { nodeBinOf, userFolder, withNpm } from './testing/folder.ts'
 
@@ -93,7 +95,7 @@ describe.concurrent.each([
 
   async function installed(name, ...spec) {
     const project = userFolder(join(scratch, `${name} é ${node}`), nodeBin)
-    await project.run('npm', ...INSTALL, '--prefix=.', `vitest@${vitest}`, ...spec)
+    await project.run('npm', ...INSTALL, '--prefix=.', `vitest@${vitest}`, `@vitest/ui@${vitest}`, ...spec)
     expect(await project.run('vitest', '--version')).toMatch(new RegExp(`^vitest/${vitest}\\..* node-v${node}\\.`))
     expect(await project.run('agent-lab', 'init')).toContain('Created scenarios/sort-names/scenario.ts')
     return project
@@ -166,7 +168,7 @@ describe.concurrent.each([
       project.write({ ...files, '.env': 'LAB_DATA=.lab/own\nLAB_CACHE=.lab/cache\n' })
       for (const command of commands.slice(0, -1)) await project.run('bash', '-c', command)
       const compared = await project.run('bash', '-c', `${commands.at(-1)}; echo "status $?"`)
-      expect(compared).toMatch(/my-agent +tokens .*worse.*status 1\n$/s)
+      expect(compared).toMatch(/my-agent against.*tokens +worse.*status 1\n$/s)
 
       // The same edit as a pull request: only the project's files are there, and the workflow does the rest.
       await project.run('bash', '-c', 'rm -r .lab/own && agent-lab init --github')
@@ -231,4 +233,13 @@ describe.concurrent.each([
       )
     },
   )
+})
+
+// The checkout's own tests have Vitest 4.1.
+describeWithBrowser('the UI of Vitest 5, with the installed package', (open) => {
+  const installed = { modules: join(scratch, 'packed é 24', 'node_modules'), node: '' }
+  beforeAll(async () => {
+    installed.node = join(await nodeBinOf(24), 'node')
+  })
+  uiSuite(open, installed)
 })
