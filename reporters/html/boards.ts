@@ -31,7 +31,8 @@ export function boardId(group: Group): string {
 
 export function boardOf(given: Group<StoredResult>, { caseOf, runs, damaged }: BoardInput): Board {
   const { model, source, ranked, suite } = given
-  const most = Math.max(...given.rows.map(({ scenarios }) => scenarios))
+  const agents = given.rows.filter(({ labels }) => !labels.includes('control'))
+  const most = Math.max(0, ...agents.map(({ scenarios }) => scenarios))
   const isPartial = ({ scenarios }: Row): boolean => scenarios < most * LEAST_SHARE
   // Fewer scenarios take fewer tokens, which earns no place.
   const rows = given.rows.toSorted((a, b) => Number(isPartial(a)) - Number(isPartial(b)))
