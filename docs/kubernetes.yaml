@@ -1,4 +1,4 @@
-# All that the harness needs in its namespace. See kubernetes.md.
+# All that the harness needs in its namespace. See reference/kubernetes.md.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:

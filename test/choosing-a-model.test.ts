@@ -9,7 +9,7 @@ import { packageRoot } from '../src/util/package-root.ts'
 import { IN_CONTAINERS, WITH_BUILDS } from './testing/agents.ts'
 import { bugfixModel } from './testing/bugfix-model.ts'
 
-const guide = readFileSync(join(packageRoot, 'docs/choosing-a-model.md'), 'utf8')
+const guide = readFileSync(join(packageRoot, 'docs/guide/choosing-a-model.md'), 'utf8')
 
 describeWithEngine('the guide to choosing a model', () => {
   it('runs two real agents on two providers, and its first table says which to buy', WITH_BUILDS, async () => {

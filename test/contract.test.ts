@@ -9,7 +9,7 @@ const SLOW = { timeout: 900_000 }
 const SUITE = ['--suite', 'contract', '--attempts', '1']
 const OPTED_IN = ['--allow', 'edits,compute,files', '--review', 'scripted']
 
-const page = readFileSync(new URL('../docs/contracts.md', import.meta.url), 'utf8')
+const page = readFileSync(new URL('../docs/reference/contracts.md', import.meta.url), 'utf8')
 const samples = Object.fromEntries(
   [...page.matchAll(/^```\w+ title="(.+?)"\n(.*?)^```$/gms)].map(([, path, content]) => [path, content]),
 )

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { dirname, join, relative } from 'node:path'
 import { expect, it } from 'vitest'
 import { FAULT_TABLE } from '../src/run/fault-table.ts'
 import { settingsSchema } from '../src/settings/schema.ts'
-import { variableOf } from '../src/settings/settings.ts'
+import { flagOf, variableOf } from '../src/settings/settings.ts'
 import { packageRoot } from '../src/util/package-root.ts'
 
 const read = (page) => readFileSync(join(packageRoot, page), 'utf8')
@@ -12,12 +12,12 @@ const rowsOf = (text) =>
     name,
     ...rest.split('|').map((cell) => cell.trim()),
   ])
-const docs = readdirSync(join(packageRoot, 'docs'))
+const docs = readdirSync(join(packageRoot, 'docs'), { recursive: true })
   .filter((name) => name.endsWith('.md'))
   .map((name) => `docs/${name}`)
 
 it('documents every setting, with its default where that is a plain value', () => {
-  const rows = rowsOf(read('docs/settings.md')).filter(([name]) => name.startsWith('LAB_'))
+  const rows = rowsOf(read('docs/reference/settings.md')).filter(([name]) => name.startsWith('LAB_'))
   expect(rows.map(([name]) => name).sort()).toEqual(Object.keys(settingsSchema.shape).map(variableOf).sort())
   const documented = Object.fromEntries(rows.map(([name, value]) => [name, value.replaceAll('`', '')]))
   for (const [key, value] of Object.entries(settingsSchema.parse({}))) {
@@ -26,7 +26,7 @@ it('documents every setting, with its default where that is a plain value', () =
 })
 
 it('prints the fault table as the code has it', () => {
-  const rows = rowsOf(read('docs/faults.md').split('## The fault table')[1])
+  const rows = rowsOf(read('docs/reference/faults.md').split('## The fault table')[1])
   const policies = Object.entries(FAULT_TABLE).map(([ending, { verdict, rerun, stopsSweep }]) => [
     ending,
     verdict,
@@ -35,8 +35,22 @@ it('prints the fault table as the code has it', () => {
   expect(rows.map(([ending, , verdict, then]) => [ending, verdict, then])).toEqual(policies)
 })
 
-it('lists every page in the README', () => {
-  expect(docs.filter((page) => !read('README.md').includes(`](${page})`))).toEqual([])
+it('lists every page in the index', () => {
+  const index = read('docs/README.md')
+  expect(docs.filter((page) => !index.includes(`](${relative('docs', page)})`))).toEqual(['docs/README.md'])
+})
+
+it('documents every command, and every flag that is not a setting', async () => {
+  const names = [...read('src/cli/main.ts').matchAll(/^ {2}(\w+): \(\) => import/gm)].map(([, name]) => name)
+  expect(names).toContain('run')
+  const listed = read('docs/reference/commands.md').split('\n## ')[0]
+  expect(names.filter((name) => !new RegExp(`\`${name}[ \`]`).test(listed))).toEqual([])
+
+  const flagsOf = ({ options, commands }) => [...options.map(({ long }) => long), ...commands.flatMap(flagsOf)]
+  const modules = await Promise.all(names.map((name) => import(`../src/cli/${name}.ts`)))
+  const settings = Object.keys(settingsSchema.shape).map(flagOf)
+  const documented = new Set([...settings, ...docs.flatMap((page) => read(page).match(/--[\w-]+/g) ?? [])])
+  expect(modules.flatMap(({ command }) => flagsOf(command)).filter((flag) => !documented.has(flag))).toEqual([])
 })
 
 it.each(['README.md', 'CONTRIBUTING.md', ...docs])('%s links only to files and headings that exist', (page) => {

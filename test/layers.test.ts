@@ -4,7 +4,7 @@ import { expect, it } from 'vitest'
 import { filesBelow } from '../src/util/folder.ts'
 import { packageRoot } from '../src/util/package-root.ts'
 
-const table = /## Layers\n[^#]*/.exec(readFileSync(join(packageRoot, 'docs/architecture.md'), 'utf8'))[0]
+const table = /## Layers\n[^#]*/.exec(readFileSync(join(packageRoot, 'docs/reference/architecture.md'), 'utf8'))[0]
 const rows = [...table.matchAll(/^\| (`.*?) +\|/gm)].map(([, cell]) => cell.replaceAll('`', '').split(', '))
 
 /** The package's entries, such as `src/index.ts`, stand above every folder. */
@@ -12,7 +12,7 @@ function layerOf(path) {
   if (/^src\/[\w.]+$/.test(path)) return { folder: path, row: -1 }
   const folder = /^(reporters|src\/formats\/[^/]+|src\/[^/]+)/.exec(path)?.[0]
   const row = rows.findIndex((names) => names.includes(folder?.replace(/^(src\/formats\/).*/, '$1*')))
-  if (row < 0) throw new Error(`${path} is in no layer of docs/architecture.md.`)
+  if (row < 0) throw new Error(`${path} is in no layer of docs/reference/architecture.md.`)
   return { folder, row }
 }
 

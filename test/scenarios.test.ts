@@ -40,7 +40,7 @@ describe.each(ids)('%s', async (id) => {
   })
 
   it('is documented with its needs and tags', () => {
-    const row = read('docs/scenarios.md').match(new RegExp(`^\\| \`${id}\` .*`, 'm'))[0]
+    const row = read('docs/reference/scenarios.md').match(new RegExp(`^\\| \`${id}\` .*`, 'm'))[0]
     const [needs, tags] = row.split('|').slice(4, 6)
     expect([needs.trim(), tags.trim()]).toEqual([options.needs?.join(', ') ?? '', options.tags.join(', ')])
   })

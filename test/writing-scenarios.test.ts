@@ -3,7 +3,7 @@ import { expect, it } from 'vitest'
 import { tempProject } from '../src/testing/temp-project.ts'
 import { loopAgent, SOLVE, scenario, shellTool } from './testing/stand-ins.ts'
 
-const page = readFileSync(new URL('../docs/writing-scenarios.md', import.meta.url), 'utf8')
+const page = readFileSync(new URL('../docs/guide/writing-scenarios.md', import.meta.url), 'utf8')
 const samples = Object.fromEntries(
   [...page.matchAll(/^```\w+ title="(.+?)"\n(.*?)^```$/gms)].map(([, path, content]) => [path, content]),
 )

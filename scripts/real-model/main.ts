@@ -1,4 +1,4 @@
-/** Checks the proxy against llama.cpp and a small open model. Not part of CI: see docs/proxy.md. */
+/** Checks the proxy against llama.cpp and a small open model. Not part of CI: see CONTRIBUTING.md. */
 import assert from 'node:assert/strict'
 import { type ChildProcess, execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
