@@ -69,6 +69,9 @@ function legendOf({ rows, trials, source }: Group): string[] {
     source === 'upstream' &&
       unpriced &&
       'The model has no known price. LAB_PRICE or LAB_PRICE_AS gives later runs one.',
+    source === 'scripted' &&
+      unpriced &&
+      'The scripted model has no price. LAB_PRICE_AS=MODEL shows what these tokens would cost.',
     rows.some(({ grades }) => grades) && 'Contract scenarios keep errored and skipped cases in every denominator.',
     labelled('control') && 'control: checks the scenarios, and is not an agent.',
     labelled('unverified') && 'unverified: its adapter has never been run against the real program.',

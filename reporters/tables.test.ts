@@ -95,6 +95,7 @@ absent skipped on 01-task, 02-task: Go is missing.
     [{ tokens_quality: 'estimated', cost: { usd: 1, source: 'library' } }, '~2,000', '~$2.00', 'estimated'],
     [{ cost: { usd: 1, source: 'twin', priced_as: 'big' } }, '2,000', '$2.00 twin', 'paid rates of big'],
     [{ source: 'scripted', tokens_quality: 'estimated', usd: null }, '~2,000', 'unknown', 'overhead, not skill'],
+    [{ source: 'scripted', usd: null }, '2,000', 'unknown', 'The scripted model has no price'],
   ])('show %j as %s and %s, and say why', (fields, tokens, cost, note) => {
     const text = renderTables(pair('a', fields))
     expect(rowOf(text, 'a')).toMatchObject({ tokens, cost })

@@ -11,7 +11,7 @@ import { writing } from '../../scenario/tasks/shell.ts'
 import type { Settings } from '../../settings/settings.ts'
 import { readExercise } from './exercise.ts'
 import type { Language } from './languages.ts'
-import { HIDDEN, runTests, type TestRun } from './tests.ts'
+import { HIDDEN, type TestRun, testWork } from './tests.ts'
 import { gradeTries, twoTries } from './tries.ts'
 
 export interface ExerciseFolder {
@@ -32,7 +32,7 @@ export function exerciseScenario({ id, path, track, language }: ExerciseFolder, 
 Solve this exercise in ${files}. The tests call the names that are there, so keep them. There is no network: use the standard library, and only what the exercise already depends on. This runs the tests: ${language.command}`
   const solution = exercise.example.size > 0 ? writing(exercise.example) : undefined
   const image = taskImage(settings, { id, language: track })
-  const test = (sandbox: Sandbox): Promise<TestRun> => runTests(sandbox, exercise, language)
+  const test = (start: () => Promise<Sandbox>): Promise<TestRun> => testWork(start, exercise, language)
   return {
     ...bareScenario(id, path, [prompt]),
     conditions: [image, language.command],

@@ -17,6 +17,8 @@ export interface TestRun {
   /** One line, for the verdict. */
   summary: string
   output: string
+  timedOut: boolean
+  seconds: number
 }
 
 /** Every file of the exercise that is not the agent's to write, with all tests switched on. */
@@ -33,7 +35,7 @@ function givenFiles({ dir, solution, tests }: Exercise, { enable }: Language): R
 }
 
 /** Runs the exercise's own tests on the work tree of a fresh sandbox, whatever the agent did to them. */
-export async function runTests(sandbox: Sandbox, exercise: Exercise, language: Language): Promise<TestRun> {
+async function runTests(sandbox: Sandbox, exercise: Exercise, language: Language): Promise<TestRun> {
   const shell = (script: string, signal?: AbortSignal): ReturnType<Sandbox['exec']> =>
     sandbox.exec({ argv: [sandbox.bash, '-c', `exec 2>&1\n${script}`], signal })
   const matching = (paths: string[]): string => `\\( ${paths.map((path) => `-path ${quoted(path)}`).join(' -o ')} \\)`
@@ -45,11 +47,36 @@ export async function runTests(sandbox: Sandbox, exercise: Exercise, language: L
   if (readied.exitCode !== 0) throw new LabError('TASK_BROKEN', `The tests cannot start: ${readied.stdout.bytes}`)
   await sandbox.writeFiles('work', givenFiles(exercise, language))
 
-  const { exitCode, stdout, stopped, outOfMemory } = await shell(
+  const { exitCode, stdout, stopped, outOfMemory, wallMs } = await shell(
     language.command,
     AbortSignal.timeout(TEST_SECONDS * 1000),
   )
   const passed = exitCode === 0 && !stopped
   const ending = stopped ? `did not end within ${TEST_SECONDS} s` : outOfMemory ? 'ran out of memory' : 'fail'
-  return { passed, summary: `The tests ${passed ? 'pass' : ending}`, output: decodeText(stdout.bytes) }
+  const summary = `The tests ${passed ? 'pass' : ending}`
+  return { passed, summary, output: decodeText(stdout.bytes), timedOut: Boolean(stopped), seconds: wallMs / 1000 }
+}
+
+/**
+ * The limit is by the clock and includes compiling. So running out of time counts against the agent only if the exercise's
+ * own example, tried just afterwards, needs less than half of it.
+ */
+export async function testWork(
+  start: () => Promise<Sandbox>,
+  exercise: Exercise,
+  language: Language,
+): Promise<TestRun> {
+  const inFresh = async (files?: Exercise['example']): Promise<TestRun> => {
+    await using sandbox = await start()
+    if (files) await sandbox.writeFiles('work', Object.fromEntries(files))
+    return await runTests(sandbox, exercise, language)
+  }
+  const run = await inFresh()
+  if (!run.timedOut || exercise.example.size === 0) return run
+  const { seconds } = await inFresh(exercise.example)
+  if (seconds < TEST_SECONDS / 2) return run
+  throw new LabError(
+    'TASK_BROKEN',
+    `${run.summary}, but the exercise's own example took ${Math.round(seconds)} s here. Lower LAB_CONCURRENCY, or use a faster machine.`,
+  )
 }

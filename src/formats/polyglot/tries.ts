@@ -12,12 +12,7 @@ const FIRST_LOG = 'tests-1.log'
 const LAST_LOG = 'test_output.txt'
 const EDGE_CHARACTERS = 10_000
 
-type Tester = (sandbox: Sandbox) => Promise<TestRun>
-
-async function inFresh(start: () => Promise<Sandbox>, test: Tester): Promise<TestRun> {
-  await using sandbox = await start()
-  return await test(sandbox)
-}
+type Tester = (start: () => Promise<Sandbox>) => Promise<TestRun>
 
 /** Without times and addresses, so that the same failure gives the same prompt. */
 function forPrompt(output: string): string {
@@ -33,7 +28,7 @@ function forPrompt(output: string): string {
 export function twoTries(prompt: string, files: string, test: Tester): Turns {
   return async function* ({ continues, workSandbox, traceDir }) {
     const { exitCode } = yield { prompt, index: 1 }
-    const { passed, summary, output } = await inFresh(workSandbox, test)
+    const { passed, summary, output } = await test(workSandbox)
     if (passed) return
     await keepInTrace(traceDir, FIRST_LOG, output)
     const again = `${summary}. This is their output:\n\n${forPrompt(output)}\n\nThe tests are right, so correct ${files}.`
@@ -47,7 +42,7 @@ export function twoTries(prompt: string, files: string, test: Tester): Turns {
 export function gradeTries(test: Tester): Grader {
   return async ({ traceDir }, { workSandbox, report }) => {
     const second = existsSync(join(traceDir, FIRST_LOG))
-    const { passed, summary, output } = await inFresh(workSandbox, test)
+    const { passed, summary, output } = await test(workSandbox)
     await keepInTrace(traceDir, LAST_LOG, output)
     report({ rewards: { pass_rate_1: Number(passed && !second), pass_rate_2: Number(passed) } })
     const verdict = `${summary} after the ${second ? 'second' : 'first'} try`
