@@ -14,7 +14,7 @@ const BARE_RUNS = 7
 
 function taskFiles(dir: string, image: string): Record<string, string> {
   return {
-    [`${dir}/task.toml`]: `[agent]\ntimeout_sec = 60\n[environment]\ndocker_image = "${image}"\nworkdir = "/work"\n`,
+    [`${dir}/task.toml`]: `[agent]\ntimeout_sec = 60\n[environment]\ndocker_image = "${image}"\nworkdir = "/srv"\n`,
     [`${dir}/instruction.md`]: 'Write done to out.txt.\n',
     [`${dir}/environment/Dockerfile`]: `FROM ${image}\n`,
     [`${dir}/solution/solve.sh`]: '#!/bin/bash\necho done > out.txt\n',
