@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest'
-import { tempProject } from '../src/testing/temp-project.ts'
+import { labConfig, tempProject } from '../src/testing/temp-project.ts'
 import { loopAgent, SOLVE, scenario } from './testing/stand-ins.ts'
 
 const FS = `const { existsSync, writeFileSync } = await import('node:fs')`
@@ -73,6 +73,7 @@ it('gives the same verdicts in either thread', async () => {
       ...sharing('wrong', '', `expect({ word }).toEqual({ word: expect.stringMatching(/other/) })`),
       ...sharing('missing', '', `await attempt.work.text('absent')`),
       ...sharing('broken', '', `JSON.parse(word)`),
+      ...sharing('pathless', '', `await attempt.work.text(undefined)`),
       ...sharing('forgot', '', `expect(attempt).toHaveFile('out.txt')`),
     ]),
   }))
@@ -85,8 +86,24 @@ it('gives the same verdicts in either thread', async () => {
     wrong: { status: 'failed' },
     missing: { status: 'failed', check: 'absent: expected a file, received nothing' },
     broken: { status: 'errored', check: expect.stringContaining('not valid JSON') },
+    pathless: { status: 'errored' },
     forgot: { status: 'errored', check: expect.stringContaining('toHaveFile was not awaited') },
   })
   expect(output).toMatch(/"word": "StringMatching.*\n[^❯]*❯ .*wrong\/scenario\.ts:9:/)
   expect(output).toContain('missing/scenario.ts:9:')
+})
+
+it("lets the project's own setup file decide what is equal", async () => {
+  const check = `expect(await attempt.work.lines('out.txt')).toEqual(['DONE'])`
+  const { results, output } = await run(() => ({
+    'vitest.config.ts': labConfig()
+      .replace('labProject({})', `withSetup(labProject())`)
+      .concat(`
+      function withSetup(lab) { lab.test.setupFiles.push('./any-case.ts'); return lab }`),
+    'any-case.ts': `import { expect } from 'vitest'
+      expect.addEqualityTesters([(a, b) => (typeof a === 'string' && a.toUpperCase() === b) || undefined])`,
+    ...scenario('one', { check }),
+    ...scenario('two', { check }),
+  }))
+  expect(results, output).toMatchObject({ one: { status: 'passed' }, two: { status: 'passed' } })
 })

@@ -32,7 +32,9 @@ export function labPlugin(options: LabOptions): Plugin {
 
       const namePattern = watch ? undefined : testNamePattern
       const reorder = !watch && !shard
-      const modules = project.config.pool === 'threads' ? serveModules(project) : undefined
+      // A setup file besides the lab's may change what an assertion finds, and the checkers' thread does not run it.
+      const apart = project.config.pool === 'threads' && project.config.setupFiles.length === 1
+      const modules = apart ? serveModules(project) : undefined
       project.provide('agentLab', { ...invocation, settings, shard, attach, watch, namePattern, reorder, modules })
       // Set here, not in the project's config, so that `--retry` wins on every version of Vitest.
       project.config.retry ??= settings.attempts - 1

@@ -49,8 +49,8 @@ const call = connect<HostFunctions>(port, {
 function treeOf(id: number, tree: 'work' | 'start'): Tree {
   const reader =
     <T>(method: keyof Tree) =>
-    (path = '.'): Promise<T> =>
-      call('read', id, tree, method, path).catch(fromHere(new Error())) as Promise<T>
+    (path?: string): Promise<T> =>
+      call('read', id, tree, method, path as string).catch(fromHere(new Error())) as Promise<T>
   const bytes = reader<Uint8Array>('bytes')
   return {
     text: reader('text'),

@@ -16,7 +16,7 @@ export class CheckingApart {
   }
 
   /**
-   * The other thread is not Vitest's, so a checker that needs a snapshot, a mock or a setup file's matcher throws there.
+   * The other thread is not Vitest's, so a checker that needs a snapshot or a mock throws there.
    * Only a pass, a failure or the harness's own error is taken from it. After anything else, `here` decides.
    */
   graderOf({ checkSource }: Scenario, here: Grader): Grader {
