@@ -4,6 +4,7 @@ import { expect, it } from 'vitest'
 import { startFakeUpstream } from '../src/testing/fake-upstream.ts'
 import { tempProject } from '../src/testing/temp-project.ts'
 import { filesBelow } from '../src/util/folder.ts'
+import { loopAgent, SOLVE } from './testing/stand-ins.ts'
 import { talker, talkerModel } from './testing/talker.ts'
 
 const TURNS = 25
@@ -81,4 +82,22 @@ it("packs the first release's runs, and passes over a damaged pack", { timeout: 
   expect((await project.lab(['unpack'])).stdout).toMatch(/^Unpacked 1 of/)
   expect(contents(stored())).toEqual(before)
   expect((await project.lab(['unpack', 'planner'])).stderr).toContain('Name both a tool and a scenario')
+})
+
+it("gives a suite's check.sh the plain files in a regrade", async () => {
+  const project = tempProject({
+    ...loopAgent(),
+    'evals/own/tasks/calls/prompt.txt': 'Write done to out.txt.',
+    'evals/own/tasks/calls/solution.sh': SOLVE,
+    'evals/own/tasks/calls/check.sh': 'grep -q out.txt "$1/../trace/requests.jsonl" && echo asked',
+  })
+  const env = { LAB_SUITE: 'own', LAB_STORE: 'packed', LAB_TOOLS: 'loop', LAB_ATTEMPTS: '1' }
+  const { output } = await project.vitest(['run'], env)
+  const [result] = await project.results('own')
+  expect(result, output).toMatchObject({ status: 'passed', check: 'asked' })
+
+  project.write({ 'evals/own/tasks/calls/check.sh': 'grep -q out.txt "$1/../trace/requests.jsonl" && echo again' })
+  const regraded = await project.lab(['regrade'], env)
+  expect(await project.results('own'), regraded.output).toMatchObject([{ status: 'passed', check: 'again' }])
+  expect(readdirSync(join(result.dir, 'attempt-1/trace'))).not.toContain('requests.jsonl')
 })

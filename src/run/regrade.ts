@@ -101,7 +101,7 @@ async function gradeStored(tool: Tool, record: AttemptRecord, dir: string, plan:
   const wholes = kept.startsWith('...') ? [analysis.answer, await readFile(join(traceDir, 'stdout.log'), 'utf8')] : []
   const answer = wholes.find((whole) => whole?.endsWith(kept.slice(3))) ?? kept
   const gradable = { tool: tool.name, traceDir, work, analysis, answer, exitCode: record.exit_code, regrading: true }
-  // A scenario's own checker may open the trace's files, as it could in the run. No published set's does.
+  // A scenario's own checker may open the trace's files, as it could in the run. A set's grader asks for them itself.
   return plan.workspace.scenario.origin ? grade(gradable, plan) : withPlainFiles(traceDir, () => grade(gradable, plan))
 }
 

@@ -4,6 +4,7 @@ import type { CommandResult, Sandbox } from '../../sandbox/types.ts'
 import { CheckFailure } from '../../scenario/check-failure.ts'
 import type { Grader, Reach } from '../../scenario/scenario.ts'
 import { nonBlankLines } from '../../scenario/tree.ts'
+import { withPlainFiles } from '../../trace/convert.ts'
 import { LabError } from '../../util/errors.ts'
 import { decodeText } from '../../util/text.ts'
 import { Downloads, UV_FOLDER } from './downloads.ts'
@@ -43,7 +44,7 @@ export function checkWithScript(script: ShellScript): Grader {
     const downloads = new Downloads(script)
     await using sandbox = await workSandbox(downloads.reach)
     await downloads.install(sandbox)
-    await sandbox.copyIn(attempt.traceDir, 'trace')
+    await withPlainFiles(attempt.traceDir, () => sandbox.copyIn(attempt.traceDir, 'trace'))
     const { exitCode, stdout, stderr } = await runScript(sandbox, script)
     const lines = nonBlankLines(`${decodeText(stdout.bytes)}\n${decodeText(stderr.bytes)}`)
     const edited = lines
