@@ -23,8 +23,10 @@ export async function digestCommand({ manifest, sourceDir }: Tool, cwd: string, 
     .filter((path) => existsSync(path) && statSync(path).isFile())
   const top = sourceDir ?? lab.root
   const others = named.flatMap((file) => (within(file, lab.root) ? dirname(file) : (projectOf(file) ?? [])))
+  // Below the project's top, such a file is a build's output, which the program may load.
+  const outputsIn = (dir: string): string[] => (source || (dir !== lab.root && within(dir, lab.root)) ? [] : OUTPUTS)
   const digestFolder = async (dir: string): Promise<unknown> =>
-    (await listInputs(dir, source?.ignore ?? (source ? [] : OUTPUTS), lab)).map((name) => {
+    (await listInputs(dir, source?.ignore ?? outputsIn(dir), lab)).map((name) => {
       const { size, mtimeMs } = statSync(join(dir, name))
       return [
         name,

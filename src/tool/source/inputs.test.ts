@@ -31,6 +31,7 @@ it.each([
   ['src/helper.js', true],
   ['prompt.md', true],
   ['dist/chunk.js', true],
+  ['dist/prompts.json', true],
   ['../other/lib/helper.py', true],
   ['report.html', false],
   ['results/a/result.json', false],
