@@ -35,7 +35,7 @@ describeWithBrowser('agent-lab view', (open) => {
     await page.getByText('They will show here as they are stored.').waitFor()
 
     const sweep = project.vitest(['run'], { ...modelEnv(upstream), LAB_CONCURRENCY: '1' })
-    await page.locator('.cell', { hasText: 'not started' }).waitFor()
+    await page.locator('.cell', { hasText: 'not started' }).first().waitFor()
     await page.locator('.cell', { hasText: 'unfinished' }).click()
     await page.locator('.called').getByText(SOLVE).waitFor()
     expect((await project.lab(['report'])).stdout).toContain('0 passed, 0 failed, 0 errored, 2 skipped')

@@ -8,6 +8,8 @@ import type { Fence } from './pod-spec.ts'
 import { LIVE_INTERFACES } from './scripts.ts'
 
 const RESOURCES = { memoryMb: 256, cpus: 1 }
+/** Without it, a probe that died would look like one that found nothing. */
+const LISTED = 'end-of-list'
 const PORT = 8000
 const LISTEN = `echo reached >index.html && $LAB_KIT/bin/httpd -p ${PORT}`
 
@@ -66,10 +68,12 @@ export async function checkIsolation(launch: Launch, kit: AgentVolume): Promise<
 async function whyNotUnplugged(start: () => Promise<Sandbox>): Promise<string | undefined> {
   try {
     await using sandbox = await start()
-    const up = await output(
+    const printed = await output(
       sandbox,
-      `[ -e /sys/class/net/lo/flags ] || echo 'an unlisted interface'; ${LIVE_INTERFACES}`,
+      `[ -e /sys/class/net/lo/flags ] || echo 'an unlisted interface'; ${LIVE_INTERFACES}; echo ${LISTED}`,
     )
+    if (!printed.endsWith(LISTED)) return 'its interfaces could not be listed'
+    const up = printed.slice(0, -LISTED.length).trim()
     return up ? `${up} stayed up` : undefined
   } catch (error) {
     if (error instanceof Refusal && error.status) return error.reason.replace(/^pods "\S+" is forbidden: /, '')
