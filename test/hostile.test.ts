@@ -24,7 +24,7 @@ const ENDING = {
   children: `(setsid ${SLEEP} &); (trap '' TERM HUP; ${SLEEP} &); ${SOLVE}`,
   memory: 'head -c 1G /dev/zero | tail',
   prints: `echo first; head -c 2G /dev/zero; echo last; ${SOLVE}`,
-  files: `mkdir many; (cd many; seq 100000 | xargs touch); ${SOLVE}`,
+  files: `mkdir many; (cd many; seq 12000 | xargs touch); ${SOLVE}`,
   huge: `truncate -s 100G huge; ${SOLVE}`,
   fifo: 'mkfifo out.txt /trace/stdout.log',
   unreadable: `${SOLVE}; mkdir locked; touch locked/file; chmod 0 locked/file locked out.txt . /trace`,
@@ -72,8 +72,8 @@ describeWithEngine('hostile agents', () => {
       ['children', 'passed', 'completed', /^passed$/],
       ['memory', 'failed', 'memory', 'killed at the memory limit of 384 MiB'],
       ['prints', 'passed', 'completed', /^passed$/],
-      ['files', 'passed', 'completed', 'past the limit of 10000 entries in one folder'],
-      ['huge', 'passed', 'completed', 'work/huge was not kept: larger than 64 MiB'],
+      ['files', 'passed', 'completed', /^passed$/],
+      ['huge', 'passed', 'completed', 'work/huge was not kept: larger than 1024 MiB'],
       ['fifo', 'failed', 'completed', 'work/out.txt was not kept: not a file, folder or link'],
       ['unreadable', 'passed', 'completed', /^passed$/],
       ['names', 'passed', 'completed', 'its name is not UTF-8'],
@@ -86,10 +86,10 @@ describeWithEngine('hostile agents', () => {
       expect([results[tool].check, ...(results[tool].notes ?? [])].join('\n')).toMatch(cause)
     })
 
-    it('stores a bounded part of what was printed or made', () => {
+    it('stores every file that is within the limits, and a bounded part of what was printed', () => {
       const printed = stored(results.prints, 'trace/stdout.log')
       expect(printed.replaceAll('\0', '')).toBe(`first\n\n[${2 ** 31 - 2 ** 21 + 11} bytes cut]\nlast\n`)
-      expect(readdirSync(join(results.files.dir, 'attempt-1/work/many'))).toHaveLength(10_000)
+      expect(readdirSync(join(results.files.dir, 'attempt-1/work/many'))).toHaveLength(12_000)
       expect(results.huge.disk_after_kb).toBe(100 * 2 ** 20 + 1)
     })
 

@@ -60,7 +60,7 @@ async function readManifest(path: string): Promise<WorkManifest> {
   }
 }
 
-/** A part of a tree would pass for the whole, and may be what filled the disk. */
+/** A part of a tree or a log would pass for the whole, and may be what filled the disk. */
 export async function wholeOrNothing<T>(dir: string, copying: Promise<T>): Promise<T> {
   try {
     return await copying

@@ -5,6 +5,7 @@ import { type Analysis, analyseTrace } from '../results/analyse.ts'
 import type { AttemptRecord } from '../results/schema.ts'
 import { writeAttempt } from '../results/store.ts'
 import { diffTrees } from '../results/tree-diff.ts'
+import { wholeOrNothing } from '../results/tree-store.ts'
 import { toolNamesOf } from '../tool/tool.ts'
 import { packOffLoop } from '../trace/convert.ts'
 import { PROMPTS_FILE } from '../trace/read.ts'
@@ -81,7 +82,9 @@ async function examine(plan: AttemptPlan, facts: Facts, run: AgentRun, analysis:
     exit_code: `${exitCode}\n`,
     'work.diff': diff,
   }
-  await Promise.all(Object.entries(logs).map(([name, text]) => writeFile(join(traceDir, name), scrub(text))))
+  for (const [name, text] of Object.entries(logs)) {
+    await wholeOrNothing(join(traceDir, name), writeFile(join(traceDir, name), scrub(text)))
+  }
   await liftAdapterFiles(traceDir)
   if (!isGraded(blame(facts, plan))) return
   const { work, remains } = run

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
-import { describe, onTestFinished, vi } from 'vitest'
+import { describe, it, onTestFinished, vi } from 'vitest'
 import { runtimeOptions } from '../../testing/engine.ts'
 import { once } from '../../util/memoize.ts'
 import { packageRoot } from '../../util/package-root.ts'
@@ -13,9 +13,12 @@ import { openRuntime } from '../runtime.ts'
 // Never KUBECONFIG, which may name a cluster that matters.
 const { TEST_KUBECONFIG, TEST_REGISTRY: registry } = process.env
 
-/** `describe`, for tests that need a disposable cluster whose one node is this machine. Without one they are left out. */
+/** `describe`, for tests that need a disposable cluster whose one node is this machine. `.ci/run` has a step for them. */
 export function describeWithCluster(name, tests) {
-  if (TEST_KUBECONFIG) describe(name, tests)
+  describe(
+    name,
+    TEST_KUBECONFIG ? tests : () => it('needs a cluster', ({ skip }) => skip('TEST_KUBECONFIG is not set')),
+  )
 }
 
 /**
