@@ -18,7 +18,7 @@ function talkativeModel([name]) {
     const shell = body.tools?.find((tool) => tool.function.name === name)?.function
     const asked = body.messages.findLast(({ role }) => role !== 'system')
     const wantsSummary =
-      asked.role === 'user' && /(create|write|produce).{0,80}summary/is.test(textOf(asked.content).slice(0, 3000))
+      asked.role === 'user' && /(create|write|produce) .{0,80}summary/is.test(textOf(asked.content).slice(0, 3000))
     if (!shell || wantsSummary) return { text: '<summary>Some lines were printed. Go on.</summary>', usage }
     if (solved) return { text: 'Done.', usage }
     grown += Math.max(0, tokensOf(body) - last)
