@@ -1,3 +1,4 @@
+import pMap from 'p-map'
 import { withCandidates } from '../formats/contracts/candidate/tools.ts'
 import { harbor } from '../formats/harbor/format.ts'
 import { otBenchFiles } from '../formats/ot-bench/format.ts'
@@ -25,10 +26,8 @@ export async function findScenarios(
   const tasks = await findTasks(settings)
   if (!tasks) return sampleOf(await discoverScenarios(settings, { importModule, formats: SCENARIO_FORMATS }), settings)
   const some = tasks.filter(({ id }) => wanted(id))
-  const scenarios: Scenario[] = []
-  // One by one, since thousands at once would run out of file handles.
-  for (const task of some.length > 0 ? some : tasks) scenarios.push(await task.load())
-  return scenarios
+  // Thousands at once would run out of file handles.
+  return pMap(some.length > 0 ? some : tasks, (task) => task.load(), { concurrency: 16 })
 }
 
 /** An id is known without running a scenario's module, or loading a task. */
