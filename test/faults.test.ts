@@ -89,6 +89,13 @@ describe("the provider's faults", () => {
     expect(results.filter(({ check }) => /sweep was stopped.*Nope.*LAB_MODEL/.test(check))).toHaveLength(2)
   })
 
+  it('a 500 that lasts through the first three cases stops the sweep', async () => {
+    const more = Object.assign({}, ...['b', 'c', 'd'].map((id) => scenario(id)))
+    const { results } = await sweep(() => refusal(500, 'Tools are switched off.'), { LAB_MAX_WAIT: '1' }, more)
+    expect(results.map(({ ending }) => ending)).toEqual(Array(4).fill('upstream-error'))
+    expect(results.filter(({ check }) => /sweep was stopped.*Tools are switched off/.test(check))).toHaveLength(1)
+  })
+
   it('silence until the time limit is errored', async () => {
     const { results } = await sweep(() => () => {}, { LAB_ATTEMPT_TIMEOUT: '6' })
     expect(results).toMatchObject([{ status: 'errored', ending: 'upstream-error', orchestration: { turns: 0 } }])

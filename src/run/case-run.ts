@@ -89,9 +89,9 @@ export class CaseRun {
       const { record, end, error } = await runAttempt({ ...plan, number, dir, traceDir: join(dir, 'trace'), replay })
       this.#records.push(record)
       const policy = FAULT_TABLE[end.ending]
-      stops.note(settings.modelName, tool.name, end, record)
+      stops.note(settings.modelName, tool, end, record)
       const counted = this.#records.filter((each) => each.counted).length
-      if (policy.rerun && number - counted <= MAX_FREE_RERUNS && !stops.reason(settings.modelName, tool.name)) continue
+      if (policy.rerun && number - counted <= MAX_FREE_RERUNS && !stops.reason(settings.modelName, tool)) continue
       const decided = record.status !== 'failed' || counted >= info.attempts_max || cancel.aborted
       return {
         result: buildResult(info, this.#records),
@@ -104,7 +104,7 @@ export class CaseRun {
 
   #stopped(info: CaseInfo): CaseStep | undefined {
     const { modelName } = this.#sweep.settingsOf(this.#case)
-    const stop = this.#sweep.stops.reason(modelName, info.tool)
+    const stop = this.#sweep.stops.reason(modelName, this.#case.tool)
     if (!stop) return undefined
     const { ending, cause } = stop
     const whose = this.#case.model && ending !== 'budget' ? ` for ${modelName}` : ''

@@ -23,6 +23,8 @@ interface Policy {
   stopsSweep?: 'errored' | 'skipped'
   /** The sweep stops, or a tool's part of it, when its first attempts all end so in the same words. */
   stopsWhenRepeated?: true
+  /** It may clear by itself, so only attempts that got no answer, one after the other, count as repeating it. */
+  mayClear?: true
   /** The `stop` field of a result that did not pass. */
   stop?: string
 }
@@ -37,8 +39,8 @@ export const FAULT_TABLE: Readonly<Record<Ending, Policy>> = {
   cost: { verdict: 'graded', stop: 'cost' },
   memory: { verdict: 'graded', stop: 'memory' },
   'broken-stream': { verdict: 'errored', rerun: true },
-  'rate-limit': { verdict: 'errored', stop: 'rate-limit' },
-  'upstream-error': { verdict: 'errored' },
+  'rate-limit': { verdict: 'errored', stopsWhenRepeated: true, mayClear: true, stop: 'rate-limit' },
+  'upstream-error': { verdict: 'errored', stopsWhenRepeated: true, mayClear: true },
   unreachable: { verdict: 'errored', stopsWhenRepeated: true },
   'request-rejected': { verdict: 'errored', stopsWhenRepeated: true },
   filtered: { verdict: 'errored' },

@@ -1,52 +1,63 @@
 import type { AttemptRecord } from '../results/schema.ts'
+import type { Tool } from '../tool/tool.ts'
 import { memoize } from '../util/memoize.ts'
 import { type End, FAULT_TABLE } from './fault-table.ts'
 
 const ENOUGH = 3
+
+interface Refused {
+  tool: string
+  endedAt: number
+}
 
 /** Knows when a fault has made further cases pointless. Only the budget reaches past the model that met it. */
 export class Stops {
   readonly #ofModel = memoize((_name: string) => new ModelStops())
   #budget?: End
 
-  note(model: string, tool: string, { ending }: End, record: AttemptRecord): void {
+  note(model: string, tool: Tool, { ending }: End, record: AttemptRecord): void {
     if (ending === 'budget') this.#budget ??= { ending, cause: record.check }
-    else this.#ofModel(model).note(tool, ending, record)
+    else this.#ofModel(model).note(tool.name, ending, record)
   }
 
   /** Why a further case of this tool on this model is pointless. */
-  reason(model: string, tool: string): End | undefined {
+  reason(model: string, tool: Tool): End | undefined {
     return this.#budget ?? this.#ofModel(model).reason(tool)
   }
 }
 
 class ModelStops {
-  /** For each refusal, the tool of each attempt that it ended. */
-  readonly #refusals = new Map<string, string[]>()
+  /** For each refusal, the attempts that it ended. */
+  readonly #refusals = new Map<string, Refused[]>()
   /** The tools that the model has answered. */
   readonly #served = new Set<string>()
-  readonly #stopped = new Map<string, End>()
-  #stoppedAll?: End
+  readonly #refusedTools = new Map<string, End>()
+  #refusedAll?: End
+  #stopped?: End
 
-  note(tool: string, ending: End['ending'], { check, orchestration }: AttemptRecord): void {
-    const { stopsSweep, stopsWhenRepeated } = FAULT_TABLE[ending]
-    if (stopsSweep) this.#stoppedAll ??= { ending, cause: check }
-    if (orchestration.turns > 0 && !stopsWhenRepeated) this.#served.add(tool)
+  note(tool: string, ending: End['ending'], { check, orchestration, started_at, duration_ms }: AttemptRecord): void {
+    const { stopsSweep, stopsWhenRepeated, mayClear } = FAULT_TABLE[ending]
+    if (stopsSweep) this.#stopped ??= { ending, cause: check }
+    if (orchestration.turns > 0 && (mayClear || !stopsWhenRepeated)) this.#served.add(tool)
     if (!stopsWhenRepeated || this.#served.has(tool)) return
     // Request ids, sizes and positions differ from one refusal to the next.
     const words = check.replace(/[\w-]*\d[\w-]*/g, '')
-    const tools = [...(this.#refusals.get(words) ?? []), tool]
-    this.#refusals.set(words, tools)
+    const earlier = this.#refusals.get(words) ?? []
+    const startedAt = Date.parse(started_at)
+    if (mayClear && earlier.some(({ endedAt }) => endedAt > startedAt)) return
+    const refused = [...earlier, { tool, endedAt: startedAt + duration_ms }]
+    this.#refusals.set(words, refused)
     const end = (whose: string): End => ({ ending, cause: `${whose} all met the same refusal. ${check}` })
-    if (tools.filter((each) => each === tool).length >= ENOUGH)
-      this.#stopped.set(tool, end(`The first cases of ${tool}`))
+    const own = refused.filter((each) => each.tool === tool).length
+    if (own >= ENOUGH) this.#refusedTools.set(tool, end(`The first cases of ${tool}`))
     // One agent's refusal may be about its own requests, and says nothing of the others.
-    if (tools.length >= ENOUGH && new Set(tools).size > 1 && this.#served.size === 0) {
-      this.#stoppedAll ??= end('Its first cases')
+    if (refused.length >= ENOUGH && own < refused.length && this.#served.size === 0) {
+      this.#refusedAll ??= end('Its first cases')
     }
   }
 
-  reason(tool: string): End | undefined {
-    return this.#stoppedAll ?? this.#stopped.get(tool)
+  reason({ name, manifest }: Tool): End | undefined {
+    // A control calls no model.
+    return this.#stopped ?? (manifest.control ? undefined : (this.#refusedAll ?? this.#refusedTools.get(name)))
   }
 }
