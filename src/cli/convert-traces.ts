@@ -5,9 +5,8 @@ import { formatKilobytes, plural } from '../../reporters/format.ts'
 import { sum } from '../results/collections.ts'
 import { traceDirOf } from '../results/layout.ts'
 import { selectResults } from '../results/select.ts'
-import { withLock } from '../sandbox/lock.ts'
 import { packOffLoop, unpackTrace } from '../trace/convert.ts'
-import { digest } from '../util/digest.ts'
+import { withTraceLock } from '../trace/lock.ts'
 import { codeOf, messageOf } from '../util/errors.ts'
 import { plainLine } from '../util/plain-text.ts'
 import { cliSettings } from './context.ts'
@@ -29,9 +28,8 @@ export async function convertTraces(verb: keyof typeof CONVERSIONS, flags: Resul
   }
   await pMap(
     dirs,
-    // A pack and an unpack of one trace at once would each remove what the other had made.
     (dir) =>
-      withLock({ cacheDir, name: `trace-${digest(dir)}`, onWait() {} }, () => convert(dir)).catch((error: unknown) => {
+      withTraceLock(cacheDir, dir, () => convert(dir)).catch((error: unknown) => {
         console.error(plainLine(`Passed over ${dir}: ${messageOf(error)}`))
         process.exitCode = 1
       }),

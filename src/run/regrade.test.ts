@@ -1,11 +1,13 @@
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, it, onTestFinished, vi } from 'vitest'
 import { bareScenario } from '../scenario/bare-scenario.ts'
 import { loadSettings } from '../settings/settings.ts'
 import { makeResult, storeRun } from '../testing/results.ts'
 import { tempProject } from '../testing/temp-project.ts'
 import { manifestSchema } from '../tool/manifest.ts'
+import { withTraceLock } from '../trace/lock.ts'
 import { regrade } from './regrade.ts'
 import { Sweep } from './sweep.ts'
 
@@ -44,6 +46,18 @@ it('starts no checker once the run is interrupted', async () => {
   const check = vi.fn()
   expect(await regraded(check, { cancel: AbortSignal.abort() })).toMatchObject(refusal(/interrupted/))
   expect(check).not.toHaveBeenCalled()
+})
+
+it('keeps a pack or an unpack of the trace waiting', async () => {
+  const order = []
+  let converting
+  await regraded(async ({ traceDir }, { settings }) => {
+    converting = withTraceLock(settings.cache, traceDir, async () => order.push('converted'))
+    await sleep(300)
+    order.push('graded')
+  })
+  await converting
+  expect(order).toEqual(['graded', 'converted'])
 })
 
 it('does not fail a case that was stopped with attempts left', async () => {

@@ -8,6 +8,7 @@ import type { StoredResult } from '../results/store.ts'
 import type { Grader } from '../scenario/scenario.ts'
 import { type Tool, toolNamesOf } from '../tool/tool.ts'
 import { withPlainFiles } from '../trace/convert.ts'
+import { withTraceLock } from '../trace/lock.ts'
 import { messageOf } from '../util/errors.ts'
 import { storedReason } from './attempt-record.ts'
 import type { CaseStep } from './case-run.ts'
@@ -55,7 +56,9 @@ export async function regrade(
   for (const [index, record] of log.entries()) {
     if (!isRegradable(record)) continue
     const attemptDir = join(dir, `attempt-${record.number}`)
-    const verdict = await gradeStored(pair.tool, record, attemptDir, plan)
+    const verdict = await withTraceLock(sweep.settings.cache, join(attemptDir, 'trace'), () =>
+      gradeStored(pair.tool, record, attemptDir, plan),
+    )
     if (verdict.status === 'errored') return refuse(verdict.reason, verdict.error)
     // Attempts stop at the first pass, so those after it would not have been made.
     const counted = deciding?.verdict.status !== 'passed'

@@ -1,0 +1,7 @@
+import { withLock } from '../sandbox/lock.ts'
+import { digest } from '../util/digest.ts'
+
+/** A pack, an unpack and a regrade of one trace would each remove files that another is using. */
+export function withTraceLock<T>(cacheDir: string, traceDir: string, work: () => Promise<T>): Promise<T> {
+  return withLock({ cacheDir, name: `trace-${digest(traceDir)}`, onWait() {} }, work)
+}
