@@ -50,7 +50,7 @@ it('starts no checker once the run is interrupted', async () => {
 
 it('keeps a pack or an unpack of the trace waiting', async () => {
   const order = []
-  let converting
+  let converting = Promise.resolve(0)
   await regraded(async ({ traceDir }, { settings }) => {
     converting = withTraceLock(settings.cache, traceDir, async () => order.push('converted'))
     await sleep(300)

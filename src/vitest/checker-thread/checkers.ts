@@ -19,6 +19,7 @@ import {
   type ThreadData,
   type ThreadFunctions,
 } from './protocol.ts'
+import { watchTestOnly } from './test-only.ts'
 
 const { port, modules, signs }: ThreadData = workerData
 // Every scenario imports the package, and the first check is not to be charged for that.
@@ -26,6 +27,8 @@ const [importModule] = await Promise.all([moduleImporter(modules), import(inBund
 extendExpect(expect)
 // Each custom matcher reads it, and by default that asks Vitest's worker.
 expect.setState({ testPath: undefined })
+
+const refuseIfCaught = watchTestOnly(() => signs[HOLDER] ?? 0)
 
 const load = memoize(async (file: string) => {
   const definition = (await importModule(file)).default as ScenarioDefinition & { grading: { check: Checker } }
@@ -39,7 +42,7 @@ const call = connect<HostFunctions>(port, {
     if (loaded?.key !== key) throw new Error(`${file} does not give the same scenario in this thread.`)
     const run: Attempt['run'] = (command, options) => call('run', id, command, options).catch(fromHere(new Error()))
     const attempt = { ...records, work: treeOf(id, 'work'), start: treeOf(id, 'start'), run }
-    const returned: unknown = await loaded.check(attempt)
+    const returned: unknown = await (async () => loaded.check(attempt))().finally(() => refuseIfCaught(id))
     requireAwaited(attempt)
     // `() => expect(...)` returns an instance, which says nothing and cannot be sent.
     return returned === false || typeof returned === 'string' || returned?.constructor === Object ? returned : undefined
