@@ -51,6 +51,11 @@ export class Channel extends Duplex {
     this.#flush()
   }
 
+  /** HTTP writes each chunk in four pieces, and each frame wakes the other process. */
+  override _writev(chunks: { chunk: Buffer }[], done: () => void): void {
+    this._write(Buffer.concat(chunks.map(({ chunk }) => chunk)), 'buffer', done)
+  }
+
   override _final(done: () => void): void {
     this.#send(FRAME.end)
     done()

@@ -1,9 +1,9 @@
-import type { Readable, Writable } from 'node:stream'
+import { finished, type Readable, type Writable } from 'node:stream'
 import { Channel, FRAME } from './channel.ts'
+import { bytesOf, type Frame, frameParser } from './frames.ts'
 import { MAX_CONNECTIONS, ProtocolError } from './protocol.ts'
-import { parseJson, Reader } from './reader.ts'
+import { parseJson } from './reader.ts'
 
-const HEADER_BYTES = 9
 const MAX_CHANNELS = 16 * MAX_CONNECTIONS
 
 export interface LinkOptions {
@@ -13,7 +13,7 @@ export interface LinkOptions {
   onChannel: (channel: Channel, request: unknown) => void
 }
 
-/** Many channels over one pair of pipes. A frame is a type (1 byte), a channel (4), a length (4) and the payload. */
+/** Many channels over one pair of pipes. */
 export class Link {
   /** Resolves with the cause when the link has ended. */
   readonly closed: Promise<Error>
@@ -30,7 +30,17 @@ export class Link {
       this.#onClosed = resolve
     })
     options.output.on('error', (error) => this.close(error))
-    this.#receive().catch((error: Error) => this.close(error))
+    const feed = frameParser((frame) => this.#receive(frame))
+    options.input.on('data', (bytes: Buffer) => {
+      try {
+        if (!this.#failure) feed(bytes)
+      } catch (error) {
+        this.close(error as Error)
+      }
+    })
+    finished(options.input.resume(), { writable: false }, (error) => {
+      this.close(error ?? new ProtocolError('the connection closed'))
+    })
   }
 
   get failure(): Error | undefined {
@@ -63,25 +73,14 @@ export class Link {
   }
 
   #send(type: number, id: number, payload: Buffer = Buffer.alloc(0)): void {
-    if (this.#failure) return
-    const header = Buffer.alloc(HEADER_BYTES)
-    header.writeUInt8(type)
-    header.writeUInt32BE(id, 1)
-    header.writeUInt32BE(payload.length, 5)
-    this.#options.output.write(Buffer.concat([header, payload]))
+    if (!this.#failure) this.#options.output.write(bytesOf({ type, id, payload }))
   }
 
-  async #receive(): Promise<void> {
-    const reader = new Reader(this.#options.input)
-    for (;;) {
-      const header = await reader.bytes(HEADER_BYTES)
-      const payload = await reader.bytes(header.readUInt32BE(5))
-      const [type, id] = [header.readUInt8(), header.readUInt32BE(1)]
-      if (this.#failure) continue
-      if (type !== FRAME.open) this.#channels.get(id)?.receive(type, payload)
-      else if (id % 2 === this.#nextId % 2 || this.#channels.has(id) || this.#channels.size >= MAX_CHANNELS) {
-        throw new ProtocolError(`channel ${id} cannot be opened`)
-      } else this.#options.onChannel(this.#add(id), parseJson(payload))
-    }
+  #receive({ type, id, payload }: Frame): void {
+    if (this.#failure) return
+    if (type !== FRAME.open) this.#channels.get(id)?.receive(type, payload)
+    else if (id % 2 === this.#nextId % 2 || this.#channels.has(id) || this.#channels.size >= MAX_CHANNELS) {
+      throw new ProtocolError(`channel ${id} cannot be opened`)
+    } else this.#options.onChannel(this.#add(id), parseJson(payload))
   }
 }

@@ -11,6 +11,11 @@ export function message(value: unknown): Buffer {
   return Buffer.concat([length, json])
 }
 
+export function requireMessageSize(bytes: number): number {
+  if (bytes > MAX_MESSAGE_BYTES) throw new ProtocolError(`a message of ${bytes} bytes is too long`)
+  return bytes
+}
+
 export function parseJson(bytes: Buffer): unknown {
   try {
     return JSON.parse(bytes.toString())
@@ -43,9 +48,8 @@ export class Reader {
   }
 
   async bytes(size: number): Promise<Buffer> {
-    if (size > MAX_MESSAGE_BYTES) throw new ProtocolError(`a message of ${size} bytes is too long`)
     const pieces: Buffer[] = []
-    for await (const piece of this.pieces(size)) pieces.push(piece)
+    for await (const piece of this.pieces(requireMessageSize(size))) pieces.push(piece)
     return Buffer.concat(pieces)
   }
 
