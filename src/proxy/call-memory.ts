@@ -52,6 +52,7 @@ export class CallMemory {
   }
 
   #restored(message: ChatMessage, dropped: Set<string>): ChatMessage {
+    if (this.#turns.size === 0 && !message.reasoning_content) return message
     const { reasoning_content: returned, ...restored } = message
     const known = message.tool_calls?.map(({ id }) => this.#recall(id))
     const thought = (known ? known.find(Boolean) : this.#turns.get(textKey(textOf(message.content))))?.thought

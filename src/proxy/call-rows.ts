@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { LatencyRow, UsageRow } from '../trace/rows.ts'
-import type { ChatRequest, Usage } from '../wire/chat.ts'
+import type { Usage } from '../wire/chat.ts'
 import type { Exchange } from './exchange.ts'
 import type { CallResult } from './limits.ts'
 import { pinnedIn } from './pin.ts'
@@ -24,17 +24,17 @@ export interface CallEnd {
 /** Where the upstream speaks chat, the row holds what was sent. Otherwise that has a file, beside the chat shape. */
 export function recordRequest({ recorder }: ProxyState, exchange: Exchange, prepared: Prepared): void {
   const { kind, dialect, protocol, request, outgoing, dropped } = prepared
-  const body = protocol.name === 'chat' ? (outgoing.body as ChatRequest) : request
-  exchange.record({
+  const isChat = protocol.name === 'chat'
+  const row = {
     kind,
     dialect: dialect.name,
     protocol: protocol.name,
     client_model: prepared.clientModel,
     dropped: dropped.length > 0 ? dropped : undefined,
-    body,
-    unadapted: body === request || isDeepStrictEqual(body, request) ? undefined : request,
-  })
-  if (protocol.name !== 'chat') recorder.file(`req-${exchange.seq}.txt`, JSON.stringify(outgoing.body))
+    unadapted: isChat && !isDeepStrictEqual(outgoing.body, request) ? request : undefined,
+  }
+  exchange.record(row, isChat ? outgoing.json() : JSON.stringify(request))
+  if (!isChat) recorder.file(`req-${exchange.seq}.txt`, outgoing.json())
 }
 
 export function recordCall(

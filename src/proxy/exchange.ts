@@ -2,6 +2,7 @@ import { once } from 'node:events'
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http'
 import type { RequestRow } from '../trace/rows.ts'
 import type { Dialect, Failure } from '../wire/dialect.ts'
+import { BurstJoiner } from './burst-joiner.ts'
 import type { TraceStream } from './recorder.ts'
 import type { ProxyState } from './state.ts'
 
@@ -24,6 +25,7 @@ export class Exchange {
   readonly #state: ProxyState
   readonly #abort = new AbortController()
   readonly #sent: TraceStream
+  readonly #bursts = new BurstJoiner((text) => this.signal.aborted || this.#response.write(this.#outgoing(text)))
   #recorded = false
 
   constructor(state: ProxyState, seq: number, request: IncomingMessage, response: ServerResponse) {
@@ -46,19 +48,13 @@ export class Exchange {
   }
 
   /** Writes the row of `requests.jsonl` and the agent's request. Only the first call counts. */
-  record(row: Omit<RequestRow, 'seq' | 'ts' | 'method' | 'path'>): void {
+  record(row: Omit<RequestRow, 'seq' | 'ts' | 'method' | 'path' | 'body'>, bodyJson?: string): void {
     if (this.#recorded) return
     this.#recorded = true
     const { seq, ts, request, bodyBytes } = this
     const path = this.pathFor(row.kind === 'probe' ? undefined : row.dialect)
-    this.#state.recorder.row('requests', {
-      seq,
-      ts,
-      method: request.method ?? '',
-      path,
-      client_bytes: bodyBytes,
-      ...row,
-    })
+    const whole = { seq, ts, method: request.method ?? '', path, client_bytes: bodyBytes, ...row }
+    this.#state.recorder.row('requests', whole, bodyJson)
     if (this.body) this.#state.recorder.file(`agent-req-${seq}.txt`, this.body)
     this.body = ''
   }
@@ -75,17 +71,14 @@ export class Exchange {
   /** Resolves once the agent can take more. */
   async send(text: string): Promise<void> {
     if (this.signal.aborted) return
-    const clean = this.#state.scrubber.whole(text)
-    const flowing = this.#response.write(clean)
-    this.#sent.write(clean)
-    if (!flowing) await once(this.#response, 'drain', { signal: this.signal }).catch(() => this.abort())
+    this.#bursts.add(text)
+    if (this.#response.writableNeedDrain)
+      await once(this.#response, 'drain', { signal: this.signal }).catch(() => this.abort())
   }
 
   end(text: string): void {
     if (this.signal.aborted) return
-    const clean = this.#state.scrubber.whole(text)
-    this.#response.end(clean)
-    this.#sent.write(clean)
+    this.#response.end(this.#outgoing(this.#bursts.take() + text))
   }
 
   json(status: number, body: unknown, headers?: OutgoingHttpHeaders): void {
@@ -102,6 +95,7 @@ export class Exchange {
 
   close(): void {
     const { seq, ts, request, upstreamHeaders } = this
+    this.#bursts.take()
     if (!this.#response.writableEnded) this.#response.destroy()
     this.#sent.close()
     this.#state.recorder.row('exchanges', {
@@ -112,6 +106,12 @@ export class Exchange {
       status: this.started ? this.#response.statusCode : 499,
       upstream_headers: upstreamHeaders && redact(upstreamHeaders),
     })
+  }
+
+  #outgoing(text: string): string {
+    const clean = this.#state.scrubber.whole(text)
+    this.#sent.write(clean)
+    return clean
   }
 }
 

@@ -1,3 +1,4 @@
+import { once } from '../util/memoize.ts'
 import type { ChatRequest } from '../wire/chat.ts'
 import { type Fields, overlay } from '../wire/json.ts'
 import type { Protocol } from '../wire/protocol.ts'
@@ -18,6 +19,8 @@ export interface Draft {
 /** One try's request. */
 export interface Outgoing {
   body: Fields
+  /** The body as it is sent and recorded. */
+  json(): string
   /** What was left out or rewritten on the way from the draft. */
   dropped: Set<string>
   /** The adaptations that changed something. */
@@ -35,7 +38,8 @@ export function buildOutgoing(draft: Draft, options: ProxyOptions, adaptations: 
       if (changed) applied.push(adaptation)
       return changed ?? body
     }, given)
-  if (source.kind !== 'upstream') return { body: draft.request, dropped, applied }
+  const outgoing = (body: Fields): Outgoing => ({ body, json: once(() => JSON.stringify(body)), dropped, applied })
+  if (source.kind !== 'upstream') return outgoing(draft.request)
 
   const translated = (): Fields => {
     const merged = mergeSystemMessages(draft.request, dropped)
@@ -53,7 +57,7 @@ export function buildOutgoing(draft: Draft, options: ProxyOptions, adaptations: 
   if (extraBody) body = overlay(body, extraBody)
   body = adapt(body, ({ wire }, sent) => wire?.(sent))
   for (const { change } of applied) dropped.add(change)
-  return { body, dropped, applied }
+  return outgoing(body)
 }
 
 function renamed(body: Fields, names: Readonly<Record<string, string>> | undefined): Fields {

@@ -42,8 +42,13 @@ export class Recorder {
     })
   }
 
-  row<Table extends keyof Rows>(table: Table, row: Rows[Table]): void {
-    this.#try(() => writeFileSync(this.#open(table), `${this.#scrubber.whole(JSON.stringify(row))}\n`))
+  /** `bodyJson` is the row's `body`, for one that has been written out already. */
+  row<Table extends keyof Rows>(table: Table, row: Rows[Table], bodyJson?: string): void {
+    this.#try(() => {
+      const json = JSON.stringify(row)
+      const line = bodyJson ? `${json.slice(0, -1)},"body":${bodyJson}}\n` : `${json}\n`
+      writeFileSync(this.#open(table), this.#scrubber.whole(line))
+    })
   }
 
   file(name: string, text: string): void {

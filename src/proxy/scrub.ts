@@ -13,6 +13,8 @@ function spellingsOf(secrets: readonly string[]): string[] {
   return [...new Set(spellings)].sort((a, b) => b.length - a.length)
 }
 
+const spelled = new WeakMap<readonly string[], string[]>()
+
 export function scrubText(text: string, secrets: readonly string[]): string {
   return new Scrubber(secrets).whole(text)
 }
@@ -25,7 +27,8 @@ export class Scrubber {
   found = false
 
   constructor(secrets: readonly string[]) {
-    this.#spellings = spellingsOf(secrets)
+    this.#spellings = spelled.get(secrets) ?? spellingsOf(secrets)
+    spelled.set(secrets, this.#spellings)
   }
 
   get holding(): boolean {
