@@ -1,7 +1,12 @@
 import { availableParallelism } from 'node:os'
-import { fileURLToPath } from 'node:url'
+import { fileURLToPath, pathToFileURL } from 'node:url'
 import { defineConfig, type Plugin } from 'vitest/config'
-import { labProject } from './src/config.ts'
+import { cachedBundle } from './src/vitest/bundle.ts'
+
+// From the bundle, as the installed package gives it. Vite would compile the sources anew for every run.
+const { labProject }: typeof import('./src/config.ts') = await import(
+  `${pathToFileURL(await cachedBundle())}/config.mjs`
+)
 
 /** `-t pi` means the agent, not every unit test with "pi" in its name. Add `--project unit` to filter those. */
 const onlyWhenAsked: Plugin = {

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 
 const extra = z.record(z.string(), z.unknown()).optional()
 const [text, count] = [z.string(), z.int().nonnegative()]

@@ -1,6 +1,6 @@
 import { readdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import { z } from 'zod'
+import * as z from 'zod'
 import { messageOf } from '../util/errors.ts'
 import { readText } from '../util/text.ts'
 import { writeAtomically } from '../util/write-atomically.ts'

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { z } from 'zod'
+import * as z from 'zod'
 import type { Settings } from '../settings/settings.ts'
 import { writeAtomically } from '../util/write-atomically.ts'
 import { suiteDirOf } from './layout.ts'

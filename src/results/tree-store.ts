@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { readFile, rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import { z } from 'zod'
+import * as z from 'zod'
 import { isInnerPath } from '../sandbox/supervisor/receive-tree.ts'
 import { LabError, messageOf } from '../util/errors.ts'
 import { writeAtomically } from '../util/write-atomically.ts'

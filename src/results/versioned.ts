@@ -1,4 +1,4 @@
-import type { z } from 'zod'
+import type * as z from 'zod'
 import { messageOf } from '../util/errors.ts'
 
 /** Parses a JSON file that has a `schema_version`. The error's message says what is wrong, to follow the file's name. */

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { ProtocolError } from './supervisor/protocol.ts'
 import type { CommandResult, CopiedTree } from './types.ts'
 

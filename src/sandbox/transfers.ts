@@ -1,6 +1,6 @@
 import { mkdir, realpath } from 'node:fs/promises'
 import { pipeline } from 'node:stream/promises'
-import type { z } from 'zod'
+import type * as z from 'zod'
 import { LabError } from '../util/errors.ts'
 import { ChangeSifter } from './change-sifter.ts'
 import { NotingWriter } from './noting-writer.ts'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { parseAllowlist } from '../sandbox/egress/allowlist.ts'
 import { messageOf } from '../util/errors.ts'
 

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { environmentSchema, networkSchema } from './environment-schema.ts'
 
 const callable = z.custom<unknown>((value) => typeof value === 'function', 'expected a function')

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { PROTOCOL_NAMES, PROVIDER_NAMES } from './providers.ts'
 
 const fromText = <T extends z.ZodType>(parse: (text: string) => unknown, schema: T) =>

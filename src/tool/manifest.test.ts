@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest'
-import { z } from 'zod'
+import * as z from 'zod'
 import { manifestSchema } from './manifest.ts'
 
 it('is what tools/tool.schema.json tells editors (rewrite that with "npm test -- manifest -u")', async () => {

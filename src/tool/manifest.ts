@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { sourceSchema } from './source/schema.ts'
 
 const names = z.array(z.string().min(1)).default([])

@@ -1,4 +1,4 @@
-import type { z } from 'zod'
+import type * as z from 'zod'
 import { LabError } from './errors.ts'
 
 /** Parses what a user's file holds, or throws an error that names the file and each bad field. */

@@ -1,14 +1,20 @@
 import { existsSync, statSync } from 'node:fs'
-import { mkdir, mkdtemp, readFile, rename, rm } from 'node:fs/promises'
+import { copyFile, mkdir, mkdtemp, readFile, rename, rm } from 'node:fs/promises'
+import { createRequire } from 'node:module'
 import { basename, dirname, join, relative, resolve, sep } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import type { Plugin } from 'vitest/config'
 import { digest } from '../util/digest.ts'
 import { filesBelow } from '../util/folder.ts'
 import { once } from '../util/memoize.ts'
 import { packageRoot } from '../util/package-root.ts'
 
-/** The ways into the harness from Vitest's worker, and the program of the checkers' thread. */
+/** Set only inside a bundle. */
+declare const BUNDLE_URL: string | undefined
+
+/** The ways into the harness from Vitest's config and its worker, and the program of the checkers' thread. */
 export const ENTRIES: readonly string[] = [
+  'src/config.ts',
   'src/index.ts',
   'src/vitest/worker.ts',
   'src/vitest/checker-thread/checkers.ts',
@@ -17,16 +23,17 @@ export const ENTRIES: readonly string[] = [
 export const bundledName = (entry: string): string => `${basename(entry, '.ts')}.mjs`
 
 /**
- * Joins the worker's 200 modules into a few, since loading them one by one took longer than a control case. Each keeps
- * the `import.meta.url` of the file that `placeOf` gives for its source, and so still finds the files beside it.
+ * Joins the harness's modules and Zod's into a few, since loading them one by one takes longer than a control case. Each
+ * keeps the `import.meta.url` of the file that `placeOf` gives for its source, and so still finds the files beside it.
  */
-export async function bundleWorker(outdir: string, placeOf: (source: string) => string): Promise<void> {
+export async function bundleHarness(outdir: string, placeOf: (source: string) => string): Promise<void> {
   const { build } = await import('esbuild')
   const keepUrl = async ({ path }: { path: string }): Promise<{ contents: string; loader: 'ts' }> => {
     const place = JSON.stringify(relative(outdir, placeOf(path)).replaceAll(sep, '/'))
     const source = await readFile(path, 'utf8')
     return { contents: source.replaceAll('import.meta.url', `new URL(${place}, import.meta.url).href`), loader: 'ts' }
   }
+  const zod = dirname(createRequire(import.meta.url).resolve('zod/package.json'))
   await build({
     entryPoints: ENTRIES.map((entry) => join(packageRoot, entry)),
     absWorkingDir: packageRoot,
@@ -39,8 +46,11 @@ export async function bundleWorker(outdir: string, placeOf: (source: string) => 
     format: 'esm',
     platform: 'node',
     target: 'node20',
+    alias: { zod: join(zod, 'index.js') },
+    define: { BUNDLE_URL: 'import.meta.url' },
     plugins: [{ name: 'keep-url', setup: (hooks) => hooks.onLoad({ filter: /\.ts$/ }, keepUrl) }],
   })
+  await copyFile(join(zod, 'LICENSE'), join(outdir, 'zod.LICENSE'))
 }
 
 /** For a checkout, where esbuild is a development dependency. The installed package is bundled by its build. */
@@ -57,7 +67,9 @@ export function bundlePlugin(): Plugin {
   }
 }
 
-async function cachedBundle(): Promise<string> {
+/** The folder of a checkout's bundle. */
+export async function cachedBundle(): Promise<string> {
+  if (typeof BUNDLE_URL === 'string') return dirname(fileURLToPath(BUNDLE_URL))
   const sources = ['src', 'reporters']
     .flatMap((folder) => filesBelow(join(packageRoot, folder)))
     .filter((path) => path.endsWith('.ts') && !path.endsWith('.test.ts'))
@@ -67,7 +79,7 @@ async function cachedBundle(): Promise<string> {
   await mkdir(dirname(dir), { recursive: true })
   const draft = await mkdtemp(`${dir}-`)
   try {
-    await bundleWorker(draft, (source) => source)
+    await bundleHarness(draft, (source) => source)
     await rename(draft, dir)
   } catch (error) {
     await rm(draft, { recursive: true })

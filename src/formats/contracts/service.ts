@@ -1,4 +1,4 @@
-import type { z } from 'zod'
+import type * as z from 'zod'
 import { LabError } from '../../util/errors.ts'
 import type { Method, ServiceDefinition } from './types.ts'
 

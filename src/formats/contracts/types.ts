@@ -1,4 +1,4 @@
-import type { z } from 'zod'
+import type * as z from 'zod'
 import type { Attempt, ScenarioOptions } from '../../scenario/types.ts'
 
 interface MethodBase<Input extends z.ZodType> {

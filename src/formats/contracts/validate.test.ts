@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest'
-import { z } from 'zod'
+import * as z from 'zod'
 import { defineContract } from './define.ts'
 import { defineService } from './service.ts'
 import { counter } from './testing/counter.ts'

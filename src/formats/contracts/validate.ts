@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { LabError } from '../../util/errors.ts'
 import { suggest } from '../../util/suggest.ts'
 import { validate } from '../../util/validate.ts'

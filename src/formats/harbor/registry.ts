@@ -1,6 +1,6 @@
 import { realpath } from 'node:fs/promises'
 import { dirname, join, resolve, sep } from 'node:path'
-import { z } from 'zod'
+import * as z from 'zod'
 import type { Task, TaskLocation, TaskSet } from '../../scenario/task-set.ts'
 import { checkOutTasks } from '../../scenario/tasks/checkout.ts'
 import type { Settings } from '../../settings/settings.ts'

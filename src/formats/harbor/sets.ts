@@ -1,6 +1,6 @@
 import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs'
 import { basename, dirname, join, relative } from 'node:path'
-import { z } from 'zod'
+import * as z from 'zod'
 import type { Task, TaskLocation, TaskSet } from '../../scenario/task-set.ts'
 import type { Settings } from '../../settings/settings.ts'
 import { LabError } from '../../util/errors.ts'

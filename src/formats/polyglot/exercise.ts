@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { basename, dirname, extname, join } from 'node:path'
-import { z } from 'zod'
+import * as z from 'zod'
 import { LabError, messageOf } from '../../util/errors.ts'
 import { decodeText } from '../../util/text.ts'
 import { validate } from '../../util/validate.ts'

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { z } from 'zod'
+import * as z from 'zod'
 import { folderScenario } from '../../scenario/folder-scenario.ts'
 import { readOwnText } from '../../scenario/own-files.ts'
 import type { Scenario } from '../../scenario/scenario.ts'

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest'
-import { z } from 'zod'
+import * as z from 'zod'
 import { instanceOf } from './instance.ts'
 import { type Schema, simplify } from './json-schema.ts'
 

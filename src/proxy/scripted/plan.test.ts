@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest'
-import { z } from 'zod'
+import * as z from 'zod'
 import { agentFor, tool } from './testing/agent.ts'
 import { scriptOf, workTree } from './testing/work-tree.ts'
 

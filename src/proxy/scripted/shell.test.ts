@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
-import { z } from 'zod'
+import * as z from 'zod'
 import { agentFor, tool } from './testing/agent.ts'
 import { scriptOf, workTree } from './testing/work-tree.ts'
 

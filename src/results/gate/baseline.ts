@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { codeOf, LabError, messageOf } from '../../util/errors.ts'
 import { plainJson, plainLine } from '../../util/plain-text.ts'
 import { readText } from '../../util/text.ts'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { caseSpend, isGraded } from '../case-spend.ts'
 import { distinct, groupBy } from '../collections.ts'
 import { newestFirst } from '../latest.ts'

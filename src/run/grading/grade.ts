@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { z } from 'zod'
+import * as z from 'zod'
 import type { Analysis } from '../../results/analyse.ts'
 import { type Findings, findingsSchema } from '../../results/schema.ts'
 import { folderOf, type Work } from '../../results/tree-store.ts'

@@ -1,5 +1,5 @@
 import type { RunnerTask, RunnerTestCase } from 'vitest'
-import { z } from 'zod'
+import * as z from 'zod'
 import type { Board } from './board.ts'
 
 const ticked = z.boolean().default(false)

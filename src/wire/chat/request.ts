@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import type { ChatMessage, ChatRequest, ChatTool, ChatToolCall } from '../chat.ts'
 import { fieldsOf } from '../json.ts'
 import { customCall, customTool } from '../shared/custom-tool.ts'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import type { ChatMessage, ChatPart, ChatToolCall } from '../chat.ts'
 import { type Fields, fieldsOf } from '../json.ts'
 import { assistantMessage } from '../shared/assistant.ts'

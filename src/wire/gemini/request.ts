@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { type ChatMessage, type ChatRequest, type ChatTool, textOf } from '../chat.ts'
 import { type Fields, fieldsOf, present } from '../json.ts'
 import { anyObject, dropFields, jsonSchemaFormat, namedChoice } from '../shared/fields.ts'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { CACHE_MARK, type ChatMessage, type ChatPart, textOf } from '../chat.ts'
 import { type Fields, fieldsOf, stringOf } from '../json.ts'
 import { assistantMessage } from '../shared/assistant.ts'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import type { ChatRequest, ChatTool } from '../chat.ts'
 import { type Fields, fieldsOf, present } from '../json.ts'
 import { anyObject, dropFields, jsonSchemaFormat, namedChoice } from '../shared/fields.ts'

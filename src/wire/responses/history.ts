@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { type ChatMessage, type ChatPart, type ChatToolCall, textOf } from '../chat.ts'
 import { type Fields, stringOf } from '../json.ts'
 import { contentOf, imageOf, omitted, textPart } from '../shared/content.ts'

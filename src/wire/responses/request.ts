@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import type { ChatMessage, ChatRequest } from '../chat.ts'
 import { type Fields, fieldsOf, present, stringOf } from '../json.ts'
 import { anyObject, dropFields, jsonSchemaFormat, namedChoice, typed } from '../shared/fields.ts'

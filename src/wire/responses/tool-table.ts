@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import type { ChatTool } from '../chat.ts'
 import { customTool } from '../shared/custom-tool.ts'
 import { anyObject, typed } from '../shared/fields.ts'

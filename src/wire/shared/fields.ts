@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { type Fields, present } from '../json.ts'
 
 /** Anything with a `type`; the translator checks the rest once it knows the type. */

@@ -1,4 +1,4 @@
-import type { z } from 'zod'
+import type * as z from 'zod'
 
 /** A request that is the client's to fix. */
 export class RequestError extends Error {

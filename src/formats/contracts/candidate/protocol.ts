@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { brief } from '../../../scenario/check-failure.ts'
 import { messageOf } from '../../../util/errors.ts'
 import { parseExact } from '../json.ts'

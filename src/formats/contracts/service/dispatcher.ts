@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { LabError, messageOf } from '../../../util/errors.ts'
 import { suggest } from '../../../util/suggest.ts'
 import { contains, parseExact, portableJson } from '../json.ts'

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { mismatch } from '../mismatch.ts'
 import { Refusal } from '../service.ts'
 import type { Review, ServiceDefinition } from '../types.ts'

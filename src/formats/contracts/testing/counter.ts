@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import { defineService, Refusal } from '../service.ts'
 
 export const counter = defineService({

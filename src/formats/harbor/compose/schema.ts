@@ -1,5 +1,5 @@
 import { split } from 'shlex'
-import { z } from 'zod'
+import * as z from 'zod'
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String)
 const words = z.union([z.string().transform((line) => split(line)), z.array(scalar)]).nullish()

@@ -1,4 +1,4 @@
-import { z } from 'zod'
+import * as z from 'zod'
 import type { ChatMessage, ChatRequest, ChatTool } from '../../../wire/chat.ts'
 import { Conversation } from '../conversation.ts'
 import type { AgentToolNames, Script } from '../script.ts'
