@@ -13,6 +13,7 @@ import type { Settings } from '../settings/settings.ts'
 import { installableOf, type Tool } from '../tool/tool.ts'
 import { LabError } from '../util/errors.ts'
 import { memoize, once } from '../util/memoize.ts'
+import { harnessFingerprint } from './fingerprint.ts'
 import { Heartbeat } from './heartbeat.ts'
 import { budgetOf } from './model.ts'
 import { requirePrice } from './require-price.ts'
@@ -143,6 +144,8 @@ export class Sweep {
   /** Builds what the cases need. A failed build errors its own cases. */
   async boot(cases: readonly Trial[]): Promise<void> {
     const { concurrency } = this.settings
+    // It is read while the runtime opens, and not in the first case's time.
+    if (cases.length > 0) await harnessFingerprint()
     await pMap(await this.check(cases), (runner) => runner.install().catch(() => undefined), { concurrency })
   }
 
