@@ -44,6 +44,18 @@ async function laysAndLifts(env, options = '') {
 
 it('lays work/ and home/ in, and leaves in the diff only what the agent did', () => laysAndLifts({}))
 
+it('keeps what it adds out of the commit of an agent that commits everything', async () => {
+  const check = `await expect(attempt).toPassCommand('git ls-files; git status --short', { stdout: ['out.txt'] })`
+  const commit = 'git init -q; git add -A; git -c user.name=a -c user.email=a@example.com commit -qm all'
+  const project = tempProject({
+    ...scenario('one', { check }),
+    ...shellTool('plain', `${SOLVE}; ${commit}`),
+    ...variant('guided', 'plain', { 'work/AGENTS.md': ADVICE, 'work/.agent/[my] skill.md': ADVICE }),
+  })
+  const { exitCode, output } = await project.vitest(['run'], { LAB_TOOLS: 'guided' })
+  expect(exitCode, output).toBe(0)
+})
+
 it('says which text reached the model and when, and warns of a file that nothing uses', async () => {
   const project = tempProject({
     ...scenario('one'),

@@ -44,7 +44,7 @@ export async function converse(
   }
   const localize = (text: string): string => localizeWeb(text, env.LAB_WEB_URL)
   await installTool(sandbox, tool, scenario, localize)
-  if (tool.treatment) await layTreatment(sandbox, tool.treatment, workspace)
+  if (tool.treatment) Object.assign(env, await layTreatment(sandbox, tool.treatment, workspace))
 
   const results: CommandResult[] = []
   const turns = (scenario.turns ?? eachOf(scenario.prompts))({

@@ -9,18 +9,37 @@ const PRINT_SAME = String.raw`for path; do
   if "${'$'}{LAB_KIT:+$LAB_KIT/bin/}diff" -rq "$LAB_TOOL/work/$path" "./$path" >/dev/null; then printf '%s\0' "$path"; fi
 done`
 
-/** Lays a tool's `work/` and `home/` into the sandbox. A copy without links stays in `LAB_TOOL`. */
+const EXCLUDES = '.treatment-excludes'
+
+/** Lays a tool's `work/` and `home/` into the sandbox, and gives the agent's variables. A copy without links stays in `LAB_TOOL`. */
 export async function layTreatment(
   sandbox: Sandbox,
   files: readonly TreatmentFile[],
   workspace: Workspace,
-): Promise<void> {
+): Promise<Record<string, string>> {
   await using staged = await folderIn(workspace)
   for (const each of files) await cp(each.file, join(staged.dir, nameOf(each)), { dereference: true })
   await sandbox.copyIn(staged.dir, 'tool')
   for (const area of TREATED_AREAS) {
     if (files.some((file) => file.area === area)) await sandbox.copyIn(join(staged.dir, area), area)
   }
+  return hideFromGit(sandbox, workPathsOf(files))
+}
+
+/**
+ * An agent that commits everything would otherwise be graded on the treatment. An ignore file in the tree or the home
+ * would hide it from ripgrep too, and Codex keeps variables with KEY in their names from its commands.
+ */
+async function hideFromGit(sandbox: Sandbox, paths: string[]): Promise<Record<string, string>> {
+  if (paths.length === 0) return {}
+  await sandbox.writeFiles('tool', {
+    [EXCLUDES]: paths.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&')}\n`).join(''),
+  })
+  return { GIT_CONFIG_PARAMETERS: `'core.excludesfile=${sandbox.paths.tool}/${EXCLUDES}'` }
+}
+
+function workPathsOf(files: readonly TreatmentFile[]): string[] {
+  return files.flatMap(({ area, path }) => (area === 'work' ? path : []))
 }
 
 /**
@@ -33,7 +52,7 @@ export async function liftTreatment(
   workspace: Workspace,
 ): Promise<string[]> {
   const start = (await workspace.startTree()).dir
-  const paths = files.flatMap(({ area, path }) => (area === 'work' ? path : []))
+  const paths = workPathsOf(files)
   const unchanged = async (wanted: string[]): Promise<string[]> => {
     if (wanted.length === 0) return []
     const { stdout } = await sandbox.exec({ argv: [sandbox.bash, '-c', PRINT_SAME, 'same', ...wanted], keep: true })
