@@ -49,7 +49,7 @@ it('keeps what it adds out of the commit of an agent that commits everything', a
   const commit = 'git init -q; git add -A; git -c user.name=a -c user.email=a@example.com commit -qm all'
   const project = tempProject({
     ...scenario('one', { check }),
-    ...shellTool('plain', `${SOLVE}; ${commit}`),
+    ...shellTool('plain', `${SOLVE}; echo more >>AGENTS.md; ${commit}`),
     ...variant('guided', 'plain', { 'work/AGENTS.md': ADVICE, 'work/.agent/[my] skill.md': ADVICE }),
   })
   const { exitCode, output } = await project.vitest(['run'], { LAB_TOOLS: 'guided' })

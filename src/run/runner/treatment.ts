@@ -9,6 +9,7 @@ const PRINT_SAME = String.raw`for path; do
   if "${'$'}{LAB_KIT:+$LAB_KIT/bin/}diff" -rq "$LAB_TOOL/work/$path" "./$path" >/dev/null; then printf '%s\0' "$path"; fi
 done`
 
+const KEEP_IGNORED = String.raw`[ ! -d .git/info ] || printf '\n%s' "$1" >>.git/info/exclude`
 const EXCLUDES = '.treatment-excludes'
 
 /** Lays a tool's `work/` and `home/` into the sandbox, and gives the agent's variables. A copy without links stays in `LAB_TOOL`. */
@@ -32,10 +33,12 @@ export async function layTreatment(
  */
 async function hideFromGit(sandbox: Sandbox, paths: string[]): Promise<Record<string, string>> {
   if (paths.length === 0) return {}
-  await sandbox.writeFiles('tool', {
-    [EXCLUDES]: paths.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&')}\n`).join(''),
-  })
+  await sandbox.writeFiles('tool', { [EXCLUDES]: ignoring(paths) })
   return { GIT_CONFIG_PARAMETERS: `'core.excludesfile=${sandbox.paths.tool}/${EXCLUDES}'` }
+}
+
+function ignoring(paths: string[]): string {
+  return paths.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&')}\n`).join('')
 }
 
 function workPathsOf(files: readonly TreatmentFile[]): string[] {
@@ -70,6 +73,9 @@ export async function liftTreatment(
   }
   await sandbox.copyIn(covered.dir, 'work')
   const changed = rest.filter((path) => !single.includes(path))
+  // The checker's git is to see them as the agent's did.
+  if (changed.length > 0)
+    await sandbox.exec({ argv: [sandbox.bash, '-c', KEEP_IGNORED, 'ignore', ignoring(changed)], keep: true })
   return changed.map((path) => `The agent changed or removed the treatment's work/${path}, so that counts as its work.`)
 }
 
