@@ -1,7 +1,7 @@
-import { chai, expect } from 'vitest'
+import { chai, expect, vi } from 'vitest'
 
 /**
- * Polls and snapshots throw outside Vitest's own thread, and a checker that caught that would fail the agent for it.
+ * Polls, snapshots and much of `vi` throw outside Vitest's own thread, and a checker that caught that would fail the agent for it.
  * Gives a function that throws for a check that has used one. `running` names the check whose code runs now.
  */
 export function watchTestOnly(running: () => number): (check: number) => void {
@@ -12,6 +12,7 @@ export function watchTestOnly(running: () => number): (check: number) => void {
     throw refusal()
   }
   Object.assign(expect, { poll: use })
+  for (const name of Object.keys(vi)) Object.assign(vi, { [name]: use })
   for (const name of Object.getOwnPropertyNames(chai.Assertion.prototype)) {
     if (name.endsWith('Snapshot')) chai.Assertion.addMethod(name, use)
   }
