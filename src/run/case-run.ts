@@ -89,7 +89,7 @@ export class CaseRun {
       const { record, end, error } = await runAttempt({ ...plan, number, dir, traceDir: join(dir, 'trace'), replay })
       this.#records.push(record)
       const policy = FAULT_TABLE[end.ending]
-      stops.note(settings.modelName, tool, end, record)
+      stops.note(settings.modelName, info, end, record)
       const counted = this.#records.filter((each) => each.counted).length
       if (policy.rerun && number - counted <= MAX_FREE_RERUNS && !stops.reason(settings.modelName, tool)) continue
       const decided = record.status !== 'failed' || counted >= info.attempts_max || cancel.aborted

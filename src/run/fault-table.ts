@@ -23,7 +23,7 @@ interface Policy {
   stopsSweep?: 'errored' | 'skipped'
   /** The sweep stops, or a tool's part of it, when its first attempts all end so in the same words. */
   stopsWhenRepeated?: true
-  /** It may clear by itself, so only attempts that got no answer, one after the other, count as repeating it. */
+  /** It may clear by itself, so it has to outlast the wait of one unanswered attempt after another, in several scenarios. */
   mayClear?: true
   /** The `stop` field of a result that did not pass. */
   stop?: string

@@ -1,23 +1,28 @@
-import type { AttemptRecord } from '../results/schema.ts'
+import type { AttemptRecord, CaseInfo } from '../results/schema.ts'
 import type { Tool } from '../tool/tool.ts'
 import { memoize } from '../util/memoize.ts'
 import { type End, FAULT_TABLE } from './fault-table.ts'
 
 const ENOUGH = 3
 
-interface Refused {
-  tool: string
+type Names = Pick<CaseInfo, 'tool' | 'scenario'>
+
+interface Refused extends Names {
   endedAt: number
 }
 
 /** Knows when a fault has made further cases pointless. Only the budget reaches past the model that met it. */
 export class Stops {
-  readonly #ofModel = memoize((_name: string) => new ModelStops())
+  readonly #ofModel: (name: string) => ModelStops
   #budget?: End
 
-  note(model: string, tool: Tool, { ending }: End, record: AttemptRecord): void {
+  constructor(maxWaitMs: number) {
+    this.#ofModel = memoize(() => new ModelStops(maxWaitMs))
+  }
+
+  note(model: string, names: Names, { ending }: End, record: AttemptRecord): void {
     if (ending === 'budget') this.#budget ??= { ending, cause: record.check }
-    else this.#ofModel(model).note(tool.name, ending, record)
+    else this.#ofModel(model).note(names, ending, record)
   }
 
   /** Why a further case of this tool on this model is pointless. */
@@ -33,9 +38,18 @@ class ModelStops {
   readonly #served = new Set<string>()
   readonly #refusedTools = new Map<string, End>()
   #refusedAll?: End
+  readonly #maxWaitMs: number
   #stopped?: End
 
-  note(tool: string, ending: End['ending'], { check, orchestration, started_at, duration_ms }: AttemptRecord): void {
+  constructor(maxWaitMs: number) {
+    this.#maxWaitMs = maxWaitMs
+  }
+
+  note(
+    { tool, scenario }: Names,
+    ending: End['ending'],
+    { check, orchestration, started_at, duration_ms }: AttemptRecord,
+  ): void {
     const { stopsSweep, stopsWhenRepeated, mayClear } = FAULT_TABLE[ending]
     if (stopsSweep) this.#stopped ??= { ending, cause: check }
     if (orchestration.turns > 0 && (mayClear || !stopsWhenRepeated)) this.#served.add(tool)
@@ -44,9 +58,10 @@ class ModelStops {
     const words = check.replace(/[\w-]*\d[\w-]*/g, '')
     const earlier = this.#refusals.get(words) ?? []
     const startedAt = Date.parse(started_at)
-    if (mayClear && earlier.some(({ endedAt }) => endedAt > startedAt)) return
-    const refused = [...earlier, { tool, endedAt: startedAt + duration_ms }]
+    if (mayClear && (duration_ms < this.#maxWaitMs || earlier.some(({ endedAt }) => endedAt > startedAt))) return
+    const refused = [...earlier, { tool, scenario, endedAt: startedAt + duration_ms }]
     this.#refusals.set(words, refused)
+    if (mayClear && refused.every((each) => each.scenario === scenario)) return
     const end = (whose: string): End => ({ ending, cause: `${whose} all met the same refusal. ${check}` })
     const own = refused.filter((each) => each.tool === tool).length
     if (own >= ENOUGH) this.#refusedTools.set(tool, end(`The first cases of ${tool}`))

@@ -43,7 +43,7 @@ export class Sweep {
   readonly id = `${secondOf(new Date())}-${randomBytes(3).toString('hex')}`
   readonly settings: Settings
   readonly budget: Budget | undefined
-  readonly stops = new Stops()
+  readonly stops: Stops
   readonly runtime: () => Promise<Runtime>
   /** Prints a line for the user. */
   readonly say: (line: string) => void
@@ -54,6 +54,7 @@ export class Sweep {
   constructor(settings: Settings, onProgress?: (line: string) => void, buildsNothing = false) {
     this.settings = settings
     this.budget = budgetOf(settings)
+    this.stops = new Stops(settings.maxWait * 1000)
     this.say = onProgress ?? (() => {})
     const open = once(() => openRuntime({ ...runtimeOptionsOf(settings, onProgress), buildsNothing }))
     // It waits for version managers to name their programs, which can go on while the scenarios load.
