@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module'
 import type { Readable } from 'node:stream'
 import { Command, CommanderError } from 'commander'
-import { codeOf, LabError } from '../util/errors.ts'
+import { codeOf } from '../util/errors.ts'
 import { plainText } from '../util/plain-text.ts'
 
 const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
@@ -66,7 +66,8 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2
-  } else if (error instanceof LabError || (error instanceof Error && 'syscall' in error)) {
+  } else if (error instanceof Error && (error.name === 'LabError' || 'syscall' in error)) {
+    // By name, since the plugin throws the bundle's copy of the class.
     console.error(plainText(error.message))
     process.exitCode = 2
   } else {

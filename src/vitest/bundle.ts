@@ -20,6 +20,8 @@ export const ENTRIES: readonly string[] = [
   'src/vitest/checker-thread/checkers.ts',
 ]
 
+const zodManifest = (): string => createRequire(import.meta.url).resolve('zod/package.json')
+
 export const bundledName = (entry: string): string => `${basename(entry, '.ts')}.mjs`
 
 /**
@@ -33,7 +35,7 @@ export async function bundleHarness(outdir: string, placeOf: (source: string) =>
     const source = await readFile(path, 'utf8')
     return { contents: source.replaceAll('import.meta.url', `new URL(${place}, import.meta.url).href`), loader: 'ts' }
   }
-  const zod = dirname(createRequire(import.meta.url).resolve('zod/package.json'))
+  const zod = dirname(zodManifest())
   await build({
     entryPoints: ENTRIES.map((entry) => join(packageRoot, entry)),
     absWorkingDir: packageRoot,
@@ -74,7 +76,11 @@ export async function cachedBundle(): Promise<string> {
     .flatMap((folder) => filesBelow(join(packageRoot, folder)))
     .filter((path) => path.endsWith('.ts') && !path.endsWith('.test.ts'))
     .map((path) => [path, statSync(path).mtimeMs])
-  const dir = join(packageRoot, 'node_modules/.cache/agent-lab', digest(sources))
+  const dir = join(
+    packageRoot,
+    'node_modules/.cache/agent-lab',
+    digest([sources, await readFile(zodManifest(), 'utf8')]),
+  )
   if (existsSync(dir)) return dir
   await mkdir(dirname(dir), { recursive: true })
   const draft = await mkdtemp(`${dir}-`)
