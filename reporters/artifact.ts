@@ -4,6 +4,9 @@ import type { PlannedCase } from '../src/results/sweep-plan.ts'
 
 export const RESULT_ARTIFACT = 'agent-lab:result'
 
+/** Recording it makes Vitest report that the first case has begun, which its throttle can hold back until one ends. */
+export const START_ARTIFACT = 'agent-lab:start'
+
 /** The note on a case that a shard skips. */
 export const OTHER_SHARD = 'in another shard'
 
@@ -30,5 +33,6 @@ declare module 'vitest' {
   }
   interface TestArtifactRegistry {
     agentLabResult: ResultArtifact
+    agentLabStart: { type: typeof START_ARTIFACT }
   }
 }

@@ -1,6 +1,8 @@
 import { byText, groupBy } from './collections.ts'
 import type { Result } from './schema.ts'
 
+const STAND_INS: readonly Result['ending'][] = ['unfinished', 'not-started']
+
 export type Conditions = Pick<
   Result,
   'suite' | 'model' | 'model_name' | 'source' | 'sampling' | 'protocol' | 'reasoning'
@@ -29,7 +31,7 @@ export function modelNameOf({ model, model_name = model }: Pick<Result, 'model' 
 
 /** It was made up for a case that left no result: one that was planned and never started, or whose process was killed. */
 export function isStandIn({ ending }: Result): boolean {
-  return ending === 'not-started' || ending === 'unfinished'
+  return STAND_INS.includes(ending)
 }
 
 /**
@@ -43,7 +45,9 @@ export function latestRuns<R extends Result>(results: readonly R[]): R[] {
       const [{ trials }] = runs.sort(newestFirst)
       const real = runs.filter((run) => !isStandIn(run))
       const setUp = real[0] && setUpOf(real[0])
-      const candidates = [...real.filter((run) => setUpOf(run) === setUp), ...runs.filter(isStandIn)]
+      // A plan goes on naming a case that has begun, and may be as new as its run.
+      const standIns = STAND_INS.flatMap((ending) => runs.filter((run) => run.ending === ending))
+      const candidates = [...real.filter((run) => setUpOf(run) === setUp), ...standIns]
       // A sweep that never reached the pair takes none of its trials away.
       const most = Math.max(trials, real[0]?.trials ?? 0)
       return [...groupBy(candidates, ({ trial }) => trial).values()].flatMap(([newest]) =>

@@ -39,6 +39,12 @@ describe('the latest runs', () => {
     expect(new Set(latestRuns([day(1), ...kept, day(2)]))).toEqual(new Set(kept))
   })
 
+  it('hold a killed run, and not the plan that was made in the same second', () => {
+    const killed = day(1, { status: 'skipped', ending: 'unfinished' })
+    const planned = { ...killed, ending: 'not-started', timestamp: `${killed.timestamp}-0a1b2c` }
+    expect(latestRuns([planned, killed])).toEqual([killed])
+  })
+
   it('join trials from several shards, but not from another set-up', () => {
     const trial = (number, fields = {}) =>
       day(number, { trials: 2, trial: number, sweep: `shard-${number}`, ...fields })

@@ -1,5 +1,5 @@
 import { recordArtifact, type TestContext, test } from 'vitest'
-import { OTHER_SHARD, RESULT_ARTIFACT } from '../../reporters/artifact.ts'
+import { OTHER_SHARD, RESULT_ARTIFACT, START_ARTIFACT } from '../../reporters/artifact.ts'
 import { runDirOf } from '../results/store.ts'
 import { CaseRun, type CaseStep } from '../run/case-run.ts'
 import type { Grader } from '../scenario/scenario.ts'
@@ -23,7 +23,10 @@ export function registerCase(title: string, graderFor: (context: TestContext) =>
       )
     }
     if (!described && lab().context.shard) return context.skip(OTHER_SHARD)
-    if (!described || signal.aborted) return context.skip()
+    if (!described) return context.skip()
+    lab().announced ??= recordArtifact(task, { type: START_ARTIFACT })
+    await lab().announced
+    if (signal.aborted) return context.skip()
 
     const { stored } = described.block
     run ??= new CaseRun(sweep, described)

@@ -29,6 +29,8 @@ class Lab {
   readonly strays = new Set<RunnerTask>()
   /** A lone case has no other to stall, and does without the thread. */
   apart?: CheckingApart
+  /** Resolves once the reporter has the plan. */
+  announced?: Promise<unknown>
 
   /** Vitest knows the selection only after collection, so this runs in a hook. */
   async begin(file: RunnerTestFile): Promise<void> {
