@@ -33,8 +33,8 @@ export function recordRequest({ recorder }: ProxyState, exchange: Exchange, prep
     dropped: dropped.length > 0 ? dropped : undefined,
     unadapted: isChat && !isDeepStrictEqual(outgoing.body, request) ? request : undefined,
   }
-  exchange.record(row, isChat ? outgoing.json() : JSON.stringify(request))
-  if (!isChat) recorder.file(`req-${exchange.seq}.txt`, outgoing.json())
+  exchange.record(row, isChat ? outgoing.bytes() : Buffer.from(JSON.stringify(request)))
+  if (!isChat) recorder.file(`req-${exchange.seq}.txt`, outgoing.bytes())
 }
 
 export function recordCall(

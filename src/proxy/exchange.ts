@@ -48,7 +48,7 @@ export class Exchange {
   }
 
   /** Writes the row of `requests.jsonl` and the agent's request. Only the first call counts. */
-  record(row: Omit<RequestRow, 'seq' | 'ts' | 'method' | 'path' | 'body'>, bodyJson?: string): void {
+  record(row: Omit<RequestRow, 'seq' | 'ts' | 'method' | 'path' | 'body'>, bodyJson?: Buffer): void {
     if (this.#recorded) return
     this.#recorded = true
     const { seq, ts, request, bodyBytes } = this

@@ -5,6 +5,7 @@ import type { Protocol } from '../wire/protocol.ts'
 import { mergeSystemMessages } from '../wire/shared/system.ts'
 import type { Adaptation } from './adaptations/adaptation.ts'
 import { pinForwarded, pinGreedy } from './pin.ts'
+import type { RequestWriter } from './request-writer.ts'
 import type { ProxyOptions } from './types.ts'
 
 /** What an upstream's request is made from. */
@@ -14,13 +15,14 @@ export interface Draft {
   request: ChatRequest
   /** The agent's own body, when it is forwarded in another protocol than chat. */
   native?: Fields
+  requestWriter: RequestWriter
 }
 
 /** One try's request. */
 export interface Outgoing {
   body: Fields
   /** The body as it is sent and recorded. */
-  json(): string
+  bytes(): Buffer
   /** What was left out or rewritten on the way from the draft. */
   dropped: Set<string>
   /** The adaptations that changed something. */
@@ -38,7 +40,7 @@ export function buildOutgoing(draft: Draft, options: ProxyOptions, adaptations: 
       if (changed) applied.push(adaptation)
       return changed ?? body
     }, given)
-  const outgoing = (body: Fields): Outgoing => ({ body, json: once(() => JSON.stringify(body)), dropped, applied })
+  const outgoing = (body: Fields): Outgoing => ({ body, bytes: once(() => draft.requestWriter.bytesOf(body)), dropped, applied })
   if (source.kind !== 'upstream') return outgoing(draft.request)
 
   const translated = (): Fields => {

@@ -48,7 +48,7 @@ export function prepare(state: ProxyState, exchange: Exchange, dialect: Dialect,
   const pinned = pinChat({ ...translated, messages }, options.model, dropped)
   const isGreedy = options.sampling === 'greedy' && protocol.name === 'chat'
   const request = isGreedy ? pinGreedy(pinned, protocol.samplers, dropped) : pinned
-  const draft = { protocol, request, native }
+  const draft = { protocol, request, native, requestWriter: state.requestWriter }
   const outgoing = buildOutgoing(draft, options, state.adaptations)
   const shortNames = new Map([...originalNames].map(([short, original]) => [original, short]))
   const chatName: ToolNamer = (name, namespace) => {

@@ -21,6 +21,7 @@ export interface TraceStream {
 }
 
 const BUFFER_CHARS = 32 * 1024
+const ROW_END = Buffer.from('}\n')
 
 /**
  * Writes the trace. Writes are synchronous: they land in the page cache in less time than a trip to the thread pool
@@ -43,16 +44,16 @@ export class Recorder {
   }
 
   /** `bodyJson` is the row's `body`, for one that has been written out already. */
-  row<Table extends keyof Rows>(table: Table, row: Rows[Table], bodyJson?: string): void {
+  row<Table extends keyof Rows>(table: Table, row: Rows[Table], bodyJson?: Buffer): void {
     this.#try(() => {
       const json = JSON.stringify(row)
-      const line = bodyJson ? `${json.slice(0, -1)},"body":${bodyJson}}\n` : `${json}\n`
-      writeFileSync(this.#open(table), this.#scrubber.whole(line))
+      const line = bodyJson && Buffer.concat([Buffer.from(`${json.slice(0, -1)},"body":`), bodyJson, ROW_END])
+      writeFileSync(this.#open(table), this.#clean(line ?? `${json}\n`))
     })
   }
 
-  file(name: string, text: string): void {
-    this.#try(() => writeFileSync(join(this.#dir, name), this.#scrubber.whole(text)))
+  file(name: string, text: string | Buffer): void {
+    this.#try(() => writeFileSync(join(this.#dir, name), this.#clean(text)))
   }
 
   stream(name: string): TraceStream {
@@ -80,6 +81,10 @@ export class Recorder {
   close(): void {
     for (const fd of this.#tables.values()) this.#try(() => closeSync(fd))
     this.#tables.clear()
+  }
+
+  #clean(text: string | Buffer): string | Buffer {
+    return this.#scrubber.isIn(text) ? this.#scrubber.whole(text.toString()) : text
   }
 
   #open(table: string): number {

@@ -149,15 +149,18 @@ export class Relay {
 
   #write(delta: Delta): void {
     this.size += delta.text.length + delta.reasoning.length
-    for (const part of ['text', 'reasoning'] as const) {
-      const room = MAX_KEPT_CHARS - this[part].length
-      this.cut ||= delta[part].length > room
-      this[part] += delta[part].slice(0, room)
-    }
+    this.text = this.#kept(this.text, delta.text)
+    this.reasoning = this.#kept(this.reasoning, delta.reasoning)
     if (this.#isVerbatim) return
     const { text, reasoning } = this.#scrubbers
     const unsafe = (text.found || reasoning.found) && repeatsText(delta.chunk)
     this.#unsent += this.#writer.delta(unsafe ? { ...delta, chunk: {} } : delta)
+  }
+
+  #kept(before: string, more: string): string {
+    const room = MAX_KEPT_CHARS - before.length
+    this.cut ||= more.length > room
+    return before + more.slice(0, room)
   }
 
   async #send(): Promise<void> {

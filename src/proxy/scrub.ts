@@ -13,7 +13,20 @@ function spellingsOf(secrets: readonly string[]): string[] {
   return [...new Set(spellings)].sort((a, b) => b.length - a.length)
 }
 
-const spelled = new WeakMap<readonly string[], string[]>()
+interface Spelled {
+  spellings: string[]
+  /** Finds the first two characters of any, or the first at the end of the text. Most pieces have neither. */
+  start: RegExp
+}
+
+const known = new WeakMap<readonly string[], Spelled>()
+
+function spelled(secrets: readonly string[]): Spelled {
+  const spellings = spellingsOf(secrets)
+  const unit = (text: string, at: number): string => `\\u${text.charCodeAt(at).toString(16).padStart(4, '0')}`
+  const starts = spellings.map((each) => `${unit(each, 0)}(?:${unit(each, 1)}|$)`)
+  return { spellings, start: new RegExp([...new Set(starts), '(?!)'].join('|')) }
+}
 
 export function scrubText(text: string, secrets: readonly string[]): string {
   return new Scrubber(secrets).whole(text)
@@ -22,17 +35,24 @@ export function scrubText(text: string, secrets: readonly string[]): string {
 /** Scrubs text that arrives in pieces. It holds back only an ending that could be the start of a secret. */
 export class Scrubber {
   readonly #spellings: string[]
+  readonly #start: RegExp
   #held = ''
   /** Whether anything has been scrubbed. */
   found = false
 
   constructor(secrets: readonly string[]) {
-    this.#spellings = spelled.get(secrets) ?? spellingsOf(secrets)
-    spelled.set(secrets, this.#spellings)
+    const found = known.get(secrets) ?? spelled(secrets)
+    known.set(secrets, found)
+    this.#spellings = found.spellings
+    this.#start = found.start
   }
 
   get holding(): boolean {
     return this.#held !== ''
+  }
+
+  isIn(text: string | Buffer): boolean {
+    return this.#spellings.some((spelling) => text.includes(spelling))
   }
 
   whole(text: string): string {
@@ -47,6 +67,7 @@ export class Scrubber {
   }
 
   push(piece: string): string {
+    if (!this.#held && !this.#start.test(piece)) return piece
     if (!piece) return ''
     const text = this.#held + piece
     const cut = this.#safeLength(text)

@@ -7,6 +7,7 @@ import { Faults } from './faults.ts'
 import { Limits } from './limits.ts'
 import { Recorder } from './recorder.ts'
 import { RequestBodies } from './request-body.ts'
+import { RequestWriter } from './request-writer.ts'
 import { type Ruling, ruleOn } from './ruling.ts'
 import { Scrubber } from './scrub.ts'
 import type { ProxyOptions } from './types.ts'
@@ -28,6 +29,7 @@ export class ProxyState {
   readonly scrubber: Scrubber
   readonly memory = new CallMemory()
   readonly bodies = new RequestBodies()
+  readonly requestWriter = new RequestWriter()
   readonly waits = new WaitClock()
   /** The changes that this upstream has asked for so far. */
   readonly adaptations: Adaptation[] = []

@@ -55,7 +55,7 @@ export class Tries {
 
   async send(signal: AbortSignal): Promise<ModelReply | Setback> {
     const { request, kind, passedOn } = this.#prepared
-    const call = { kind, signal, json: this.outgoing.json, ...passedOn }
+    const call = { kind, signal, bytes: this.outgoing.bytes, ...passedOn }
     const reply = await this.#state.options.source.complete(request, call).catch((error: unknown) => {
       if (error instanceof ConnectionError) return error
       throw error

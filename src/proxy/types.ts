@@ -15,7 +15,7 @@ export interface SourceCall {
   kind: 'turn' | 'side'
   signal: AbortSignal
   /** The request in the source's protocol. */
-  json(): string
+  bytes(): Buffer
   /** What a forwarded call keeps of the agent's. */
   headers?: Record<string, string>
   query?: Record<string, string>

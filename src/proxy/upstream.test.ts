@@ -7,7 +7,7 @@ it('waits past 300 s for the headers of a slow upstream, and gives up at 600 s',
   const held = []
   await using upstream = await startFakeUpstream(() => (response) => held.push(response))
   const ask = async () => {
-    const call = { kind: 'turn', json: () => '{}', signal: new AbortController().signal }
+    const call = { kind: 'turn', bytes: () => Buffer.from('{}'), signal: new AbortController().signal }
     const waiting = held.length
     const outcome = upstreamSource(upstream)
       .complete({ model: 'm', messages: [] }, call)

@@ -44,7 +44,7 @@ export function upstreamSource(upstream: Pick<Upstream, 'url'> & Partial<Upstrea
     kind: 'upstream',
     protocol,
     renames,
-    async complete({ model, stream = false }, { signal, json, headers: kept, query = {} }) {
+    async complete({ model, stream = false }, { signal, bytes, headers: kept, query = {} }) {
       const target = endpointOf(url, protocol, model, stream)
       for (const [name, value] of Object.entries(query)) target.searchParams.set(name, value)
       const { origin, pathname, search } = target
@@ -55,7 +55,7 @@ export function upstreamSource(upstream: Pick<Upstream, 'url'> & Partial<Upstrea
         headers: joinHeaders({ ...own, ...kept }, given),
       }
       try {
-        const response = await (await sharedPool()).request({ ...options, body: json(), signal })
+        const response = await (await sharedPool()).request({ ...options, body: bytes(), signal })
         reached.add(origin)
         return replyOf(response)
       } catch (error) {

@@ -9,6 +9,9 @@ const [dir, where] = process.argv.slice(1)
 require('node:fs').mkdirSync(dir, 0o700)
 new Function(process.env.LAB_SUPERVISOR + '\\nreturn supervisor')().supervise(dir, where)`
 
+/** V8 would otherwise compact the heap 8 s after the start, in all of a machine's sandboxes at once. */
+const NO_EARLY_COLLECTION = '--no-memory-reducer-for-small-heaps'
+
 const self = fileURLToPath(import.meta.url)
 const sources = join(dirname(self), 'supervisor')
 /** Where the package's build puts the script, in the folder of the supervisor's modules. */
@@ -23,7 +26,7 @@ export async function supervisorLaunch(
   cacheDir: string,
 ): Promise<{ args: string[]; env: Record<string, string> }> {
   script ??= extname(self) === '.ts' ? cachedScript(cacheDir) : readFile(join(sources, BUILT_SCRIPT), 'utf8')
-  return { args: ['-e', BOOTSTRAP, scratch, where], env: { LAB_SUPERVISOR: await script } }
+  return { args: [NO_EARLY_COLLECTION, '-e', BOOTSTRAP, scratch, where], env: { LAB_SUPERVISOR: await script } }
 }
 
 /** One plain script starts sooner than a dozen modules. It takes a checkout, where esbuild is a development dependency. */

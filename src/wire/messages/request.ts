@@ -36,7 +36,7 @@ export function readMessagesRequest(body: unknown, dropped: Set<string>): ChatRe
   dropFields(config, dropped, 'output_config.')
 
   const history = messages.flatMap((given) => chatMessages(given, dropped))
-  const loaded = referencedTools(messages)
+  const loaded = referencedTools(tools?.some((given) => given.defer_loading) ? messages : [])
   return {
     model,
     messages: [...systemMessages(system ?? [], dropped), ...history],
