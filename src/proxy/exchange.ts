@@ -2,7 +2,6 @@ import { once } from 'node:events'
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http'
 import type { RequestRow } from '../trace/rows.ts'
 import type { Dialect, Failure } from '../wire/dialect.ts'
-import { BurstJoiner } from './burst-joiner.ts'
 import type { TraceStream } from './recorder.ts'
 import type { ProxyState } from './state.ts'
 
@@ -25,7 +24,6 @@ export class Exchange {
   readonly #state: ProxyState
   readonly #abort = new AbortController()
   readonly #sent: TraceStream
-  readonly #bursts = new BurstJoiner((text) => this.signal.aborted || this.#response.write(this.#outgoing(text)))
   #recorded = false
 
   constructor(state: ProxyState, seq: number, request: IncomingMessage, response: ServerResponse) {
@@ -71,14 +69,17 @@ export class Exchange {
   /** Resolves once the agent can take more. */
   async send(text: string): Promise<void> {
     if (this.signal.aborted) return
-    this.#bursts.add(text)
-    if (this.#response.writableNeedDrain)
-      await once(this.#response, 'drain', { signal: this.signal }).catch(() => this.abort())
+    const clean = this.#state.scrubber.whole(text)
+    const flowing = this.#response.write(clean)
+    this.#sent.write(clean)
+    if (!flowing) await once(this.#response, 'drain', { signal: this.signal }).catch(() => this.abort())
   }
 
   end(text: string): void {
     if (this.signal.aborted) return
-    this.#response.end(this.#outgoing(this.#bursts.take() + text))
+    const clean = this.#state.scrubber.whole(text)
+    this.#response.end(clean)
+    this.#sent.write(clean)
   }
 
   json(status: number, body: unknown, headers?: OutgoingHttpHeaders): void {
@@ -95,7 +96,6 @@ export class Exchange {
 
   close(): void {
     const { seq, ts, request, upstreamHeaders } = this
-    this.#bursts.take()
     if (!this.#response.writableEnded) this.#response.destroy()
     this.#sent.close()
     this.#state.recorder.row('exchanges', {
@@ -106,12 +106,6 @@ export class Exchange {
       status: this.started ? this.#response.statusCode : 499,
       upstream_headers: upstreamHeaders && redact(upstreamHeaders),
     })
-  }
-
-  #outgoing(text: string): string {
-    const clean = this.#state.scrubber.whole(text)
-    this.#sent.write(clean)
-    return clean
   }
 }
 
