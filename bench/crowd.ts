@@ -54,7 +54,7 @@ export async function run(): Promise<Figure[]> {
   const ending = seats
     .filter(({ isEnding }) => isEnding)
     .map(async ({ url, leave }, at) => {
-      await timesOf(url, body, CALLS.warmUp + 1 + at)
+      await timesOf(url, body, CALLS.warmUp + 3 + at)
       leave.end()
     })
   const open = seats.flatMap(({ url, isEnding }) => (isEnding ? [] : url))
@@ -74,11 +74,11 @@ export async function run(): Promise<Figure[]> {
 
 /** The 99th percentile over callers that start within one second of each other. */
 async function slowest(urls: string[], body: string): Promise<number> {
-  const callers = urls.map(async (url, at) => {
-    await sleep((at * 1000) / urls.length)
-    return (await timesOf(url, body, CALLS.warmUp + CALLS.timed)).slice(CALLS.warmUp)
-  })
-  const times = (await Promise.all(callers)).flat().sort((a, b) => a - b)
+  const round = (calls: number): Promise<number[][]> =>
+    Promise.all(urls.map((url, at) => sleep((at * 1000) / urls.length).then(() => timesOf(url, body, calls))))
+  // Callers that a cold start has bunched together would stay so, since every call takes as long.
+  await round(CALLS.warmUp)
+  const times = (await round(CALLS.timed)).flat().sort((a, b) => a - b)
   return times[Math.ceil(times.length * 0.99) - 1] ?? Number.NaN
 }
 

@@ -40,7 +40,12 @@ export function buildOutgoing(draft: Draft, options: ProxyOptions, adaptations: 
       if (changed) applied.push(adaptation)
       return changed ?? body
     }, given)
-  const outgoing = (body: Fields): Outgoing => ({ body, bytes: once(() => draft.requestWriter.bytesOf(body)), dropped, applied })
+  const outgoing = (body: Fields): Outgoing => ({
+    body,
+    bytes: once(() => draft.requestWriter.bytesOf(body)),
+    dropped,
+    applied,
+  })
   if (source.kind !== 'upstream') return outgoing(draft.request)
 
   const translated = (): Fields => {
