@@ -83,5 +83,8 @@ function passedOn({ request, url }: Exchange, protocol: Protocol): Prepared['pas
 
 function isDeeperThan(value: unknown, depth: number): boolean {
   if (typeof value !== 'object' || value === null) return false
-  return depth === 0 || Object.values(value).some((child) => isDeeperThan(child, depth - 1))
+  if (depth === 0) return true
+  for (const child of Array.isArray(value) ? value : Object.values(value))
+    if (isDeeperThan(child, depth - 1)) return true
+  return false
 }

@@ -38,6 +38,15 @@ export function upstreamSource(upstream: Pick<Upstream, 'url'> & Partial<Upstrea
     ...(protocol === 'messages' && MESSAGES_VERSION),
   }
   const given = { ...Object.fromEntries(keys), ...upstream.headers }
+  let last = { key: '', origin: '', path: '' }
+  const targetOf = (model: string, stream: boolean, query: Record<string, string>): typeof last => {
+    const key = JSON.stringify([model, stream, query])
+    if (key === last.key) return last
+    const target = endpointOf(url, protocol, model, stream)
+    for (const [name, value] of Object.entries(query)) target.searchParams.set(name, value)
+    last = { key, origin: target.origin, path: target.pathname + target.search }
+    return last
+  }
   // Loading starts now so that it is not timed as the first call's latency, which is where a failure shows.
   sharedPool().catch(() => {})
   return {
@@ -45,15 +54,8 @@ export function upstreamSource(upstream: Pick<Upstream, 'url'> & Partial<Upstrea
     protocol,
     renames,
     async complete({ model, stream = false }, { signal, bytes, headers: kept, query = {} }) {
-      const target = endpointOf(url, protocol, model, stream)
-      for (const [name, value] of Object.entries(query)) target.searchParams.set(name, value)
-      const { origin, pathname, search } = target
-      const options = {
-        origin,
-        path: pathname + search,
-        method: 'POST',
-        headers: joinHeaders({ ...own, ...kept }, given),
-      }
+      const { origin, path } = targetOf(model, stream, query)
+      const options = { origin, path, method: 'POST', headers: joinHeaders({ ...own, ...kept }, given) }
       try {
         const response = await (await sharedPool()).request({ ...options, body: bytes(), signal })
         reached.add(origin)

@@ -42,19 +42,18 @@ export function omitted(what: string, dropped: Set<string>): ChatPart {
 
 /** A tool message holds only text, so its images go to a user message after the last result of the turn. */
 export function moveToolImages(messages: ChatMessage[], dropped: Set<string>): ChatMessage[] {
-  let moved: ChatPart[] = []
-  return messages.flatMap((message, index) => {
-    if (message.role !== 'tool') return [message]
-    const parts = partsOfResult(message.content)
+  const arranged: ChatMessage[] = []
+  const moved: ChatPart[] = []
+  for (const [index, message] of messages.entries()) {
+    const parts = message.role === 'tool' ? partsOfResult(message.content) : []
     const images = parts.filter(isImage)
-    const result = images.length ? { ...message, content: textOf(parts) || '[image attached below]' } : message
-    if (images.length) moved = [...moved, textPart(`Image from tool call ${message.tool_call_id}:`), ...images]
-    if (!moved.length || messages[index + 1]?.role === 'tool') return [result]
+    arranged.push(images.length ? { ...message, content: textOf(parts) || '[image attached below]' } : message)
+    if (images.length) moved.push(textPart(`Image from tool call ${message.tool_call_id}:`), ...images)
+    if (!moved.length || messages[index + 1]?.role === 'tool') continue
     dropped.add('images in tool results: moved to a user message')
-    const carrier: ChatMessage = { role: 'user', content: moved }
-    moved = []
-    return [result, carrier]
-  })
+    arranged.push({ role: 'user', content: moved.splice(0) })
+  }
+  return arranged
 }
 
 function partsOfResult(content: ChatMessage['content']): ChatPart[] {

@@ -7,7 +7,7 @@ export const anyObject = z.looseObject({})
 
 /** Lists the fields that a translator did not take. */
 export function dropFields(rest: Fields, dropped: Set<string>, prefix = ''): void {
-  for (const field of Object.keys(present(rest))) dropped.add(prefix + field)
+  for (const field in rest) if (rest[field] != null) dropped.add(prefix + field)
 }
 
 export function jsonSchemaFormat(schema: unknown, name = 'response', strict?: unknown): Fields {
