@@ -1,8 +1,8 @@
 import { mkdtemp, readdir, readFile, readlink, symlink, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { isGone, OWNER } from '../sandbox/owner.ts'
 import type { Settings } from '../settings/settings.ts'
+import { isGone, OWNER } from '../util/owner.ts'
 
 const PREFIX = 'agent-lab-sweep-'
 

@@ -1,7 +1,7 @@
 import { readdir, readlink } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { isGone } from './owner.ts'
+import { isGone } from '../util/owner.ts'
 import { removeTree } from './supervisor/remove-tree.ts'
 
 /** A temporary folder with this prefix has a link named `owner`, whose target is its process's `OWNER`. */

@@ -3,11 +3,11 @@ import { join } from 'node:path'
 import { expect } from 'vitest'
 import { readResults } from '../../src/results/store.ts'
 import { OWNER_LABEL } from '../../src/sandbox/container/container-spec.ts'
-import { OWNER } from '../../src/sandbox/owner.ts'
 import { openRuntime } from '../../src/sandbox/runtime.ts'
 import { PATIENTLY } from '../../src/sandbox/testing/processes.ts'
 import { engine, runtimeOptions } from '../../src/testing/engine.ts'
 import { tempProject } from '../../src/testing/temp-project.ts'
+import { OWNER } from '../../src/util/owner.ts'
 
 const NOTE_PID = `
 import { appendFileSync } from 'node:fs'

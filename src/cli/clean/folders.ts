@@ -5,10 +5,10 @@ import { PLAN_FILE, RUNNING_FILE, SUITES_FOLDER } from '../../results/layout.ts'
 import { readResults, storedSuites } from '../../results/store.ts'
 import { TREES_FOLDER } from '../../results/tree-archive.ts'
 import { VERIFY_STORE } from '../../results/verified.ts'
-import { isGone } from '../../sandbox/owner.ts'
 import type { Leftover } from '../../sandbox/provider.ts'
 import { removeTree } from '../../sandbox/supervisor/remove-tree.ts'
 import { codeOf } from '../../util/errors.ts'
+import { isGone } from '../../util/owner.ts'
 
 /** LAB_CACHE may name a folder that holds other things, so what is ours is told by these names. */
 const CACHED: Record<string, RegExp> = {

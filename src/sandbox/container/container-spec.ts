@@ -1,5 +1,5 @@
 import type { ContainerCreateOptions, HostConfig } from 'dockerode'
-import { OWNER } from '../owner.ts'
+import { OWNER } from '../../util/owner.ts'
 import { GUARD_CAPABILITY } from '../supervisor/protocol.ts'
 import { supervisorLaunch } from '../supervisor-source.ts'
 import type { Resources } from '../types.ts'

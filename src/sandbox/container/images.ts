@@ -1,5 +1,5 @@
 import { LabError, messageOf } from '../../util/errors.ts'
-import { withLock } from '../lock.ts'
+import { withLock } from '../../util/lock.ts'
 import { requireBuilding } from '../require-building.ts'
 import type { RuntimeOptions } from '../types.ts'
 import { isCaStep } from './dockerfile.ts'

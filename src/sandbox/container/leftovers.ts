@@ -1,5 +1,5 @@
 import type { Container } from 'dockerode'
-import { isGone } from '../owner.ts'
+import { isGone } from '../../util/owner.ts'
 import { OWNER_LABEL } from './container-spec.ts'
 import { type Engine, ignoreMissing } from './engine.ts'
 

@@ -1,7 +1,7 @@
 import type { V1Container, V1Pod, V1PodSpec, V1ResourceRequirements } from '@kubernetes/client-node'
+import { OWNER } from '../../util/owner.ts'
 import { KIT } from '../container/agent/kit.ts'
 import { asSupervisor, type ContainerPlan, capabilitiesOf, limitsOf, OWNER_LABEL } from '../container/container-spec.ts'
-import { OWNER } from '../owner.ts'
 import { GUARD_CAPABILITY } from '../supervisor/protocol.ts'
 import { overlay } from './overlay.ts'
 import type { Publish } from './registry.ts'

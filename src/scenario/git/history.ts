@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs'
 import { cp, mkdir, rename, rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import { withLock } from '../../sandbox/lock.ts'
 import { digest } from '../../util/digest.ts'
+import { withLock } from '../../util/lock.ts'
 import { git, gitText } from './git.ts'
 import { findSource, type Source } from './source.ts'
 

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs'
 import { mkdir, stat } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
-import { withLock } from '../../sandbox/lock.ts'
 import { digest } from '../../util/digest.ts'
 import { LabError, messageOf } from '../../util/errors.ts'
+import { withLock } from '../../util/lock.ts'
 import { git, gitText, ignoreRefusal } from './git.ts'
 
 const AS_USER = { asUser: true }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { mkdir, rename, rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import { withLock } from '../../sandbox/lock.ts'
+import { withLock } from '../../util/lock.ts'
 import { git } from '../git/git.ts'
 import { findSource } from '../git/source.ts'
 

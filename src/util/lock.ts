@@ -1,7 +1,7 @@
 import { lstat, lutimes, mkdir, readlink, rm, symlink } from 'node:fs/promises'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
-import { codeOf } from '../util/errors.ts'
+import { codeOf } from './errors.ts'
 import { isGone, OWNER } from './owner.ts'
 
 const TOUCH_MS = 5000

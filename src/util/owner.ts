@@ -1,7 +1,7 @@
 import { existsSync, readlinkSync } from 'node:fs'
 import { hostname } from 'node:os'
-import { digest } from '../util/digest.ts'
-import { codeOf } from '../util/errors.ts'
+import { digest } from './digest.ts'
+import { codeOf } from './errors.ts'
 
 const PID_NAMESPACE = '/proc/self/ns/pid'
 const machine = digest([hostname(), existsSync(PID_NAMESPACE) && readlinkSync(PID_NAMESPACE)])
