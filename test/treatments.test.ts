@@ -1,4 +1,4 @@
-import { readFileSync, symlinkSync } from 'node:fs'
+import { chmodSync, readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
 import { describeWithEngine } from '../src/testing/engine.ts'
@@ -54,6 +54,24 @@ it('keeps what it adds out of the commit of an agent that commits everything', a
   })
   const { exitCode, output } = await project.vitest(['run'], { LAB_TOOLS: 'guided' })
   expect(exitCode, output).toBe(0)
+})
+
+it('gives every case of a sweep the files that it started with, and keeps their run bits', async () => {
+  const check = `await expect(attempt).toHaveLines('seen.txt', ['first'])
+    const { writeFileSync } = await import('node:fs')
+    writeFileSync(new URL('../../tools/guided/work/say', import.meta.url), 'echo edited')`
+  const project = tempProject({
+    ...scenario('one', { check }),
+    ...scenario('two', { check }),
+    ...shellTool('plain', './say >seen.txt'),
+    ...variant('guided', 'plain', { 'work/say': 'echo first' }),
+  })
+  const say = join(project.dir, 'tools/guided/work/say')
+  chmodSync(say, 0o755)
+  const { exitCode, output } = await project.vitest(['run'], { LAB_TOOLS: 'guided', LAB_CONCURRENCY: '1' })
+  expect(exitCode, output).toBe(0)
+  expect((await project.results()).map(({ status }) => status)).toEqual(['passed', 'passed'])
+  expect(readFileSync(say, 'utf8')).toBe('echo edited')
 })
 
 it('says which text reached the model and when, and warns of a file that nothing uses', async () => {

@@ -13,8 +13,10 @@ export const harnessFingerprint: () => Promise<string> = once(async () =>
 )
 
 export const toolFingerprint: (tool: Tool) => Promise<string> = memoize(
-  async ({ dirs, manifest, files, inputs }: Tool) =>
-    digest([dirs.map(digestOf), manifest, files, ...(inputs ? [await inputs()] : [])]),
+  async ({ dirs, manifest, files, treatment = [], inputs }: Tool) => {
+    const laid = treatment.map(({ bytes }) => bytes.toString('base64'))
+    return digest([dirs.map(digestOf), manifest, files, ...(inputs ? [await inputs()] : []), ...laid])
+  },
 )
 
 export const scenarioFingerprint: (scenario: Scenario) => Promise<string> = memoize(

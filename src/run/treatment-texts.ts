@@ -12,17 +12,16 @@ const MAX_BYTES = 2 ** 20
 export function treatmentTexts(files: readonly TreatmentFile[], workspace: Workspace): Promise<TreatmentText[]> {
   return Promise.all(
     files.map(async (each) => {
-      const { area, path, file } = each
+      const { area, path, bytes } = each
       const start = (await workspace.startTree()).dir
-      const covered = area === 'work' ? await textOf(join(start, path)) : undefined
-      const text = SETTINGS.test(path) ? undefined : await textOf(file)
+      const covered = area === 'work' ? textOf(await readFile(join(start, path)).catch(() => undefined)) : undefined
+      const text = SETTINGS.test(path) ? undefined : textOf(bytes)
       return { path: nameOf(each), text, besides: [covered, ...workspace.scenario.prompts].join('\n') }
     }),
   )
 }
 
-async function textOf(file: string): Promise<string | undefined> {
-  const bytes = await readFile(file).catch(() => undefined)
+function textOf(bytes: Buffer | undefined): string | undefined {
   const text = bytes && bytes.length <= MAX_BYTES ? decodeText(bytes) : undefined
   return text?.includes('\0') ? undefined : text
 }

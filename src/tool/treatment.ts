@@ -1,3 +1,4 @@
+import { readFile, stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Entry } from '../util/folder.ts'
 
@@ -8,8 +9,9 @@ export interface TreatmentFile {
   area: (typeof TREATED_AREAS)[number]
   /** Below the area. */
   path: string
-  /** On this machine. */
-  file: string
+  /** As it was when the tool was loaded, so that an edit during a sweep changes none of its cases. */
+  bytes: Buffer
+  mode: number
 }
 
 /** A folder's own files, laid over those that it inherits. Links are followed. */
@@ -24,7 +26,8 @@ export async function readTreatment(
     const { glob } = await import('tinyglobby')
     const ignore = ['**/.git/**', '**/.DS_Store', '**/.gitkeep']
     for (const path of (await glob('**', { cwd: folder.path, dot: true, ignore })).sort()) {
-      files.set(nameOf({ area, path }), { area, path, file: join(folder.path, path) })
+      const file = join(folder.path, path)
+      files.set(nameOf({ area, path }), { area, path, bytes: await readFile(file), mode: (await stat(file)).mode })
     }
   }
   return [...files.values()]

@@ -1,6 +1,6 @@
 import { lstatSync } from 'node:fs'
-import { cp, mkdtemp, rm } from 'node:fs/promises'
-import { join } from 'node:path'
+import { cp, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
 import type { Sandbox } from '../../sandbox/types.ts'
 import { nameOf, TREATED_AREAS, type TreatmentFile } from '../../tool/treatment.ts'
 import type { Workspace } from '../workspace.ts'
@@ -19,7 +19,11 @@ export async function layTreatment(
   workspace: Workspace,
 ): Promise<Record<string, string>> {
   await using staged = await folderIn(workspace)
-  for (const each of files) await cp(each.file, join(staged.dir, nameOf(each)), { dereference: true })
+  for (const each of files) {
+    const file = join(staged.dir, nameOf(each))
+    await mkdir(dirname(file), { recursive: true })
+    await writeFile(file, each.bytes, { mode: each.mode })
+  }
   await sandbox.copyIn(staged.dir, 'tool')
   for (const area of TREATED_AREAS) {
     if (files.some((file) => file.area === area)) await sandbox.copyIn(join(staged.dir, area), area)
