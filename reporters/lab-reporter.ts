@@ -7,7 +7,7 @@ import { withVerified } from '../src/results/verified.ts'
 import type { Settings } from '../src/settings/settings.ts'
 import { messageOf } from '../src/util/errors.ts'
 import { plainText } from '../src/util/plain-text.ts'
-import { RESULT_ARTIFACT, type SweepPlan } from './artifact.ts'
+import { RESULT_ARTIFACT, START_ARTIFACT, type SweepPlan } from './artifact.ts'
 import { emptySelectionMessage } from './empty-selection.ts'
 import { joinShards } from './join-shards.ts'
 import { PlanKeeper } from './plan-keeper.ts'
@@ -98,6 +98,7 @@ export class LabReporter implements Reporter {
   }
 
   async #take(artifact: TestArtifact): Promise<void> {
+    if (artifact.type === START_ARTIFACT) await this.#keeper?.written
     if (artifact.type !== RESULT_ARTIFACT) return
     const { result, write } = artifact
     const key = JSON.stringify([result.tool, result.scenario, result.timestamp, result.trial])

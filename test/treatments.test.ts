@@ -46,7 +46,7 @@ it('lays work/ and home/ in, and leaves in the diff only what the agent did', ()
 
 it('keeps what it adds out of the commit of an agent that commits everything', async () => {
   const check = `await expect(attempt).toPassCommand('git ls-files; git status --short', { stdout: ['out.txt'] })`
-  const commit = 'git init -q; git add -A; git -c user.name=a -c user.email=a@example.com commit -qm all'
+  const commit = 'git init -q --template=; git add -A; git -c user.name=a -c user.email=a@example.com commit -qm all'
   const project = tempProject({
     ...scenario('one', { check }),
     ...shellTool('plain', `${SOLVE}; echo more >>AGENTS.md; ${commit}`),

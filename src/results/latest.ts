@@ -1,8 +1,6 @@
 import { byText, groupBy } from './collections.ts'
 import type { Result } from './schema.ts'
 
-const STAND_INS: readonly Result['ending'][] = ['unfinished', 'not-started']
-
 export type Conditions = Pick<
   Result,
   'suite' | 'model' | 'model_name' | 'source' | 'sampling' | 'protocol' | 'reasoning'
@@ -31,7 +29,7 @@ export function modelNameOf({ model, model_name = model }: Pick<Result, 'model' 
 
 /** It was made up for a case that left no result: one that was planned and never started, or whose process was killed. */
 export function isStandIn({ ending }: Result): boolean {
-  return STAND_INS.includes(ending)
+  return ending === 'not-started' || ending === 'unfinished'
 }
 
 /**
@@ -46,7 +44,10 @@ export function latestRuns<R extends Result>(results: readonly R[]): R[] {
       const real = runs.filter((run) => !isStandIn(run))
       const setUp = real[0] && setUpOf(real[0])
       // A plan goes on naming a case that has begun, and may be as new as its run.
-      const standIns = STAND_INS.flatMap((ending) => runs.filter((run) => run.ending === ending))
+      const killed = runs.filter(({ ending }) => ending === 'unfinished')
+      const hasBegun = (plan: R): boolean =>
+        killed.some(({ sweep, trial }) => sweep === plan.sweep && trial === plan.trial)
+      const standIns = runs.filter((run) => isStandIn(run) && !(run.ending === 'not-started' && hasBegun(run)))
       const candidates = [...real.filter((run) => setUpOf(run) === setUp), ...standIns]
       // A sweep that never reached the pair takes none of its trials away.
       const most = Math.max(trials, real[0]?.trials ?? 0)

@@ -40,9 +40,11 @@ describe('the latest runs', () => {
   })
 
   it('hold a killed run, and not the plan that was made in the same second', () => {
-    const killed = day(1, { status: 'skipped', ending: 'unfinished' })
+    const killed = { ...day(1, { status: 'skipped' }), ending: 'unfinished' }
     const planned = { ...killed, ending: 'not-started', timestamp: `${killed.timestamp}-0a1b2c` }
     expect(latestRuns([planned, killed])).toEqual([killed])
+    const later = { ...day(2, { status: 'skipped', sweep: 'later' }), ending: 'not-started' }
+    expect(latestRuns([later, killed])).toEqual([later])
   })
 
   it('join trials from several shards, but not from another set-up', () => {

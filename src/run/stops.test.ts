@@ -23,6 +23,11 @@ describe.each(['rate-limit', 'upstream-error'])('%s', (ending) => {
     expect([reason('a'), reason('b')]).toEqual([ending, undefined])
   })
 
+  it('stops them when more cases that gave up early have met it for as long', () => {
+    const early = { duration_ms: 500 }
+    expect(after(ending, early, early, early, early)('a')).toBe(ending)
+  })
+
   it.each([
     ['ran side by side', { minute: 0 }],
     ['gave up early', { duration_ms: 500 }],

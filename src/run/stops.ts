@@ -8,6 +8,7 @@ const ENOUGH = 3
 type Names = Pick<CaseInfo, 'tool' | 'scenario'>
 
 interface Refused extends Names {
+  startedAt: number
   endedAt: number
 }
 
@@ -58,10 +59,12 @@ class ModelStops {
     const words = check.replace(/[\w-]*\d[\w-]*/g, '')
     const earlier = this.#refusals.get(words) ?? []
     const startedAt = Date.parse(started_at)
-    if (mayClear && (duration_ms < this.#maxWaitMs || earlier.some(({ endedAt }) => endedAt > startedAt))) return
-    const refused = [...earlier, { tool, scenario, endedAt: startedAt + duration_ms }]
+    if (mayClear && earlier.some(({ endedAt }) => endedAt > startedAt)) return
+    const refused = [...earlier, { tool, scenario, startedAt, endedAt: startedAt + duration_ms }]
     this.#refusals.set(words, refused)
-    if (mayClear && refused.every((each) => each.scenario === scenario)) return
+    // An attempt gives up early when a `Retry-After` is too long, so what counts is how long they took together.
+    const lastedMs = startedAt + duration_ms - (earlier[0]?.startedAt ?? startedAt)
+    if (mayClear && (lastedMs < ENOUGH * this.#maxWaitMs || refused.every((each) => each.scenario === scenario))) return
     const end = (whose: string): End => ({ ending, cause: `${whose} all met the same refusal. ${check}` })
     const own = refused.filter((each) => each.tool === tool).length
     if (own >= ENOUGH) this.#refusedTools.set(tool, end(`The first cases of ${tool}`))

@@ -9,7 +9,8 @@ const PRINT_SAME = String.raw`for path; do
   if "${'$'}{LAB_KIT:+$LAB_KIT/bin/}diff" -rq "$LAB_TOOL/work/$path" "./$path" >/dev/null; then printf '%s\0' "$path"; fi
 done`
 
-const KEEP_IGNORED = String.raw`[ ! -d .git/info ] || printf '\n%s' "$1" >>.git/info/exclude`
+const KEEP_IGNORED = String.raw`[ -d .git ] || exit 0
+"${'$'}{LAB_KIT:+$LAB_KIT/bin/}mkdir" -p .git/info && printf '\n%s' "$1" >>.git/info/exclude`
 const EXCLUDES = '.treatment-excludes'
 
 /** Lays a tool's `work/` and `home/` into the sandbox, and gives the agent's variables. A copy without links stays in `LAB_TOOL`. */
