@@ -160,7 +160,7 @@ export function uiSuite(open, installed = undefined) {
     await using upstream = await wrongModel('sleep 600')
     const project = projectOf()
     const ui = await openUi(open, project, { env: { LAB_UPSTREAM: upstream.url, LAB_MODEL: 'm', LAB_PRICE: PRICE } })
-    await (await ui.playButton('one > loop')).dblclick()
+    await ui.play('one > loop', 2)
     // It would show as waiting if the second click had queued it again.
     await ui.read('one > loop passes', /Running/)
     await ui.play('two > loop')

@@ -1,4 +1,4 @@
-import { expect } from 'vitest'
+import { expect, vi } from 'vitest'
 
 const ICONS = { checkmark: 'pass', close: 'fail', redo: 'skip', 'circle-dash': 'run' }
 export const PATIENT = { timeout: 90_000 }
@@ -37,13 +37,22 @@ export async function openUi(open, project, { args = [], env = {}, viewport = { 
     await page.mouse.move(170, top + 12)
     return page.locator('[data-testid="explorer-item"]:hover')
   }
+  /** Where the mouse is, since the element that was there a moment ago may be another row by now. */
+  const click = async (times = 1) => {
+    for (let clickCount = 1; clickCount <= times; clickCount++) {
+      await page.mouse.down({ clickCount })
+      await page.mouse.up({ clickCount })
+    }
+  }
   const icon = async (path) => ICONS[(await find(path).catch(() => undefined))?.icon]
 
   return {
     server,
     page,
-    playButton: async (path) => (await pointAt(path)).getByTestId('btn-run-test'),
-    play: async (path) => (await pointAt(path)).getByTestId('btn-run-test').click(),
+    async play(path, clicks = 1) {
+      await vi.waitFor(async () => (await pointAt(path)).getByTestId('btn-run-test').hover({ timeout: 5000 }), PATIENT)
+      await click(clicks)
+    },
     /** Waits until these rows have these icons. Undefined is a row that is not there. */
     shows: (icons) =>
       expect
@@ -55,7 +64,8 @@ export async function openUi(open, project, { args = [], env = {}, viewport = { 
         .toEqual(icons),
     /** Selects a case, waits until its panel matches, and gives the panel's text. */
     async read(path, expected) {
-      await (await pointAt(path)).click({ position: { x: 170, y: 12 } })
+      await (await pointAt(path)).waitFor()
+      await click()
       const text = () => page.getByTestId('file-detail').innerText()
       await expect.poll(text, PATIENT).toMatch(expected)
       return text()
