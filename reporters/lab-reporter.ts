@@ -10,6 +10,7 @@ import { plainText } from '../src/util/plain-text.ts'
 import { RESULT_ARTIFACT, START_ARTIFACT, type SweepPlan } from './artifact.ts'
 import { emptySelectionMessage } from './empty-selection.ts'
 import { joinShards } from './join-shards.ts'
+import { hearSpend } from './live-spend.ts'
 import { PlanKeeper } from './plan-keeper.ts'
 import { progressLine } from './progress.ts'
 import { showStatus } from './status-line.ts'
@@ -116,7 +117,11 @@ export class LabReporter implements Reporter {
   #showProgress({ sweep, own }: SweepPlan): void {
     const since = performance.now()
     const { outputStream, errorStream } = this.#vitest.logger
-    this.#hideProgress = showStatus(errorStream, [outputStream], () => {
+    let drawnUsd: number | undefined
+    const stopHearing = hearSpend(sweep, (usd) => {
+      drawnUsd = usd
+    })
+    const hide = showStatus(errorStream, [outputStream], () => {
       const decided = [...this.#results.values()]
       const ran = decided.filter((result) => result.sweep === sweep)
       return progressLine({
@@ -126,8 +131,14 @@ export class LabReporter implements Reporter {
         elapsedMs: performance.now() - since,
         concurrency: this.#settings.concurrency,
         budget: this.#settings.budget,
+        drawnUsd,
       })
     })
+    this.#hideProgress = () => {
+      this.#hideProgress = undefined
+      stopHearing()
+      hide()
+    }
   }
 
   #fail(message: string): void {

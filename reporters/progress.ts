@@ -16,10 +16,12 @@ export interface SweepState {
   elapsedMs: number
   concurrency: number
   budget?: number
+  /** What has been taken from the budget: by cases under way too, and in watch mode by earlier runs. */
+  drawnUsd?: number
 }
 
 /** Where a running sweep stands. What matters most comes first, since a terminal cuts the line. */
-export function progressLine({ total, decided, ran, elapsedMs, concurrency, budget }: SweepState): string {
+export function progressLine({ total, decided, ran, elapsedMs, concurrency, budget, drawnUsd }: SweepState): string {
   const left = total - decided.length
   const errored = decided.filter(({ status }) => status === 'errored').length
   const timed = ran.filter(({ attempt_log }) => attempt_log.length > 0).length
@@ -38,7 +40,7 @@ export function progressLine({ total, decided, ran, elapsedMs, concurrency, budg
     `${decided.length}/${total} cases done${errored > 0 ? `, ${errored} errored` : ''}`,
     budget === undefined
       ? ran.some(({ source }) => source === 'upstream') && spent
-      : `${spent} of ${formatDollars(budget)}`,
+      : `${drawnUsd ? formatDollars(drawnUsd) : spent} of ${formatDollars(budget)}`,
     left > 0 && timed > 0 && `about ${formatDuration((elapsedMs / (timed + begun)) * (left - begun))} left`,
     passes.length > 0 && `passed: ${passes.sort().join(', ')}`,
   ]

@@ -1,5 +1,6 @@
 import { inject, type RunnerTask, type RunnerTestCase, type RunnerTestFile } from 'vitest'
 import { formatDollars } from '../../reporters/format.ts'
+import { tellSpend } from '../../reporters/live-spend.ts'
 import type { PlannedCase } from '../results/sweep-plan.ts'
 import { type Case, planCase } from '../run/case-info.ts'
 import { Sweep } from '../run/sweep.ts'
@@ -31,6 +32,7 @@ class Lab {
   apart?: CheckingApart
   /** Resolves once the reporter has the plan. */
   announced?: Promise<unknown>
+  #stopTelling?: () => void
 
   /** Vitest knows the selection only after collection, so this runs in a hook. */
   async begin(file: RunnerTestFile): Promise<void> {
@@ -49,10 +51,13 @@ class Lab {
     const planned = (cases: Case[]): PlannedCase[] =>
       cases.map((each) => planCase(each, sweep.settingsOf(each), sweep.id))
     file.meta.labPlan = { sweep: sweep.id, own: planned(own), others: planned(others) }
+    const { budget } = sweep
+    if (budget) this.#stopTelling = tellSpend(sweep.id, () => budget.spentUsd)
   }
 
   async end(file: RunnerTestFile): Promise<void> {
     file.meta.labSpentUsd = this.sweep.budget?.spentUsd
+    this.#stopTelling?.()
     this.apart?.close()
     await this.sweep.close()
   }
