@@ -195,3 +195,28 @@ describeWithEngine('in containers', () => {
     expect(rowOf(output, 'loop'), output).toBe('2/2 2/2 2/2 2/2 2/2 0')
   })
 })
+
+it("keeps a program's verdict when reports are written, but not when its settings change", SLOW, async () => {
+  const project = tempProject({ ...candidates('honest'), 'settings.json': '{ "effort": 1 }' })
+  const lab = (...args) => project.lab(args, { LAB_SUITE: 'contract' })
+  const runsAfter = async (...args) => {
+    await lab('run', 'honest,reference', 'counts', '--resume', ...OPTED_IN, ...args)
+    return (await project.results('contract')).filter(({ tool }) => tool === 'honest').length
+  }
+  const files = ['--outputFile.junit=junit.xml', '--outputFile.json=vitest.json']
+  expect(await runsAfter('--out', 'out.json', '--reporter', 'junit', '--reporter', 'json', '--', ...files)).toBe(1)
+  await lab('baseline', 'kept.json')
+  await lab('report', '--html', 'report.html')
+  for (const command of ['report --json', 'report --csv', 'history --json', 'compare --json honest reference']) {
+    const [name, flag, ...rest] = command.split(' ')
+    const { stdout } = await lab(name, flag, ...rest)
+    expect(stdout).toContain('honest')
+    project.write({ [`reports/${name}.${flag.slice(2)}`]: stdout })
+  }
+  project.write({ 'redirected.json': '' })
+  for (const name of ['junit.xml', 'vitest.json', 'out.json', 'kept.json', 'report.html'])
+    expect(project.read(name)).not.toBe('')
+  expect(await runsAfter()).toBe(1)
+  project.write({ 'settings.json': '{ "effort": 2 }' })
+  expect(await runsAfter()).toBe(2)
+})

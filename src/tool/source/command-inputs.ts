@@ -1,13 +1,14 @@
 import { createHash, randomUUID } from 'node:crypto'
 import { existsSync, readFileSync, statSync } from 'node:fs'
 import { dirname, isAbsolute, join, resolve } from 'node:path'
+import pMap from 'p-map'
 import { digest } from '../../util/digest.ts'
-
 import type { Tool } from '../tool.ts'
 import { type LabPlaces, listInputs, within } from './inputs.ts'
+import { isReport } from './is-report.ts'
 
-/** Where reports and the like are usually written. */
-const OUTPUTS = ['/*.html', '/*.csv', '/*.xml', '/*.json', '!/package*.json', '/blobs']
+/** Where shards' results are usually gathered. */
+const BLOBS = '/blobs'
 const PROJECT_FILES = ['package.json', 'pyproject.toml', 'go.mod', 'Cargo.toml', '.git']
 const MAX_DIGEST_BYTES = 16 * 2 ** 20
 
@@ -23,22 +24,20 @@ export async function digestCommand({ manifest, sourceDir }: Tool, cwd: string, 
     .filter((path) => existsSync(path) && statSync(path).isFile())
   const top = sourceDir ?? lab.root
   const others = named.flatMap((file) => (within(file, lab.root) ? dirname(file) : (projectOf(file) ?? [])))
-  // Below the project's top, such a file is a build's output, which the program may load.
-  const outputsIn = (dir: string): string[] => (source || (dir !== lab.root && within(dir, lab.root)) ? [] : OUTPUTS)
-  const digestFolder = async (dir: string): Promise<unknown> =>
-    (await listInputs(dir, source?.ignore ?? outputsIn(dir), lab)).map((name) => {
-      const { size, mtimeMs } = statSync(join(dir, name))
-      return [
-        name,
-        size > MAX_DIGEST_BYTES
-          ? mtimeMs
-          : createHash('sha256')
-              .update(readFileSync(join(dir, name)))
-              .digest('hex'),
-      ]
-    })
+  const digestFolder = async (dir: string): Promise<unknown> => {
+    const names = await listInputs(dir, source?.ignore ?? (source ? [] : [BLOBS]), lab)
+    const digests = await pMap(names, (name) => digestInput(dir, name), { concurrency: 16 })
+    return digests.filter(Boolean)
+  }
   const folders = new Set([top, ...others.filter((dir) => dir !== lab.root)])
   return Promise.all([...folders].map(digestFolder)).then(digest, () => randomUUID())
+}
+
+async function digestInput(dir: string, name: string): Promise<unknown> {
+  const path = join(dir, name)
+  if (await isReport(path)) return undefined
+  const { size, mtimeMs } = statSync(path)
+  return [name, size > MAX_DIGEST_BYTES ? mtimeMs : createHash('sha256').update(readFileSync(path)).digest('hex')]
 }
 
 function projectOf(path: string): string | undefined {

@@ -33,7 +33,9 @@ it.each([
   ['dist/chunk.js', true],
   ['dist/prompts.json', true],
   ['../other/lib/helper.py', true],
-  ['report.html', false],
+  ['prompts.json', true],
+  ['prompt.xml', true],
+  ['examples.csv', true],
   ['results/a/result.json', false],
   ['scenarios/s/prompt.txt', false],
 ])("tells whether writing %s changes a command's fingerprint", async (path, changes) => {
