@@ -9,7 +9,7 @@ export default defineConfig({
     exclude: [
       '**/fixtures/**',
       'src/sandbox/{changes,environment,sandbox,services}.test.ts',
-      'src/sandbox/*/{gate,runtime}.test.ts',
+      'src/sandbox/*/{gate,isolation,runtime}.test.ts',
     ],
     maxWorkers: '100%',
     testTimeout: 120_000,
