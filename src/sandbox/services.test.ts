@@ -68,11 +68,23 @@ describeContainers(({ open }) => {
     await using sidecars = await task.startSidecars()
     await using sandbox = await task.start({ sidecars })
     expect((await sh(sandbox, 'wget -qO- front:81/word back/word')).out).toBe('hi\nhi\n')
-    await sidecars.exec('back', ['touch', '/quit']).catch(() => {})
+    await sidecars.exec('back', ['touch', '/quit'])
     await expect.poll(() => sidecars.failure(), PATIENTLY).toMatch(/The service back has stopped.*bye/s)
     expect(count()).toBe(1)
     await sidecars.stop()
     await expect.poll(count, PATIENTLY).toBe(0)
+  })
+
+  it('ends every command that runs in a service as it exits', async () => {
+    const brief = await script('until [ -e /quit ]; do sleep 0.01; done')
+    const task = await prepare({ services: { brief } })
+    for (let round = 0; round < 3; round++) {
+      await using sidecars = await task.startSidecars()
+      const commands = Array.from({ length: 8 }, () => sidecars.exec('brief', ['sh', '-c', 'sleep 0.2; touch /quit']))
+      const failures = (await Promise.allSettled(commands)).flatMap(({ reason }) => reason ?? [])
+      expect(failures.filter(({ code }) => code !== 'SERVICE_FAILED')).toEqual([])
+      await expect.poll(() => sidecars.failure(), PATIENTLY).toMatch(/The service brief has stopped/)
+    }
   })
 
   it('gives a service files, hands its own back, and reaches a port that it opens late', async () => {
@@ -110,6 +122,9 @@ describeContainers(({ open }) => {
     await expect(failing(await script('sleep 600', { ports: [1], ready: { timeoutSeconds: 1 } }))).rejects.toThrow(
       /The service db did not get ready. Port 1 is not open after 1 s/,
     )
+    await expect(
+      failing(await script('sleep 600', { ready: { command: 'sleep 900', timeoutSeconds: 1 } })),
+    ).rejects.toThrow(/The service db did not get ready. `sleep 900` does not succeed after 1 s/)
     await expect.poll(count, PATIENTLY).toBe(0)
   })
 

@@ -1,8 +1,7 @@
-import { once } from 'node:events'
 import { statSync } from 'node:fs'
 import { finished } from 'node:stream/promises'
-import type { HostConfig } from 'dockerode'
-import { GenericContainer, type StartedTestContainer } from 'testcontainers'
+import type { Container, HostConfig } from 'dockerode'
+import { GenericContainer } from 'testcontainers'
 import { LabError, messageOf } from '../../../util/errors.ts'
 import { OWNER } from '../../../util/owner.ts'
 import { SupervisorClient, type Transport } from '../../supervisor-client.ts'
@@ -11,6 +10,7 @@ import { OWNER_LABEL, resourceLimits } from '../container-spec.ts'
 import { type Engine, ignoreMissing } from '../engine.ts'
 import { attach, launch } from '../launch.ts'
 import { unpackArchive } from './archive.ts'
+import { execIn } from './exec.ts'
 import { readiness } from './readiness.ts'
 import { reach, routeTo, serviceReport } from './route.ts'
 import { READY_SECONDS, type Sidecar, type SidecarPlan } from './types.ts'
@@ -40,8 +40,9 @@ class EngineSidecar implements Sidecar {
   readonly #plan: SidecarPlan
   readonly #holder: SupervisorClient
   readonly #holderId: string
+  readonly #exit = new AbortController()
   #output: Transport | undefined
-  #started: StartedTestContainer | undefined
+  #service: Container | undefined
   #log = ''
 
   constructor(engine: Engine, plan: SidecarPlan, { container, transport }: Awaited<ReturnType<typeof launch>>) {
@@ -53,7 +54,7 @@ class EngineSidecar implements Sidecar {
 
   async start(): Promise<Route> {
     try {
-      this.#started = await new Promise((resolve, reject) => {
+      await new Promise((resolve, reject) => {
         this.#container(reject).start().then(resolve, reject)
       })
     } catch (error) {
@@ -67,21 +68,17 @@ class EngineSidecar implements Sidecar {
   }
 
   async failure(): Promise<string | undefined> {
-    const container = this.#engine.api.getContainer(this.#started?.getId() ?? this.#holderId)
-    const found = await container.inspect().catch(() => undefined)
+    const found = await this.#service?.inspect().catch(() => undefined)
     return found?.State.Running ? undefined : this.#report('has stopped')
   }
 
   async exec(argv: readonly string[], user?: string, signal?: AbortSignal): Promise<SidecarResult> {
-    const running = (await this.#running()).exec([...argv], { user })
-    const late = signal && (signal.aborted ? Promise.resolve() : once(signal, 'abort')).then(() => undefined)
-    const ended = await Promise.race([running, late ?? running])
-    return ended ? { exitCode: ended.exitCode, output: ended.output } : { exitCode: 137, output: '', stopped: true }
+    await this.#running()
+    return this.#exec(argv, user, signal)
   }
 
   async copyOut(path: string, hostDir: string): Promise<CopiedTree | undefined> {
-    const container = this.#engine.api.getContainer((await this.#running()).getId())
-    const archive = await container.getArchive({ path }).catch(ignoreMissing)
+    const archive = await (await this.#running()).getArchive({ path }).catch(ignoreMissing)
     return archive && unpackArchive(archive, hostDir)
   }
 
@@ -89,20 +86,30 @@ class EngineSidecar implements Sidecar {
     await Promise.all([this.#output?.close(), this.#holder.close()])
   }
 
-  async #running(): Promise<StartedTestContainer> {
+  async #running(): Promise<Container> {
     const failure = await this.failure()
-    if (failure || !this.#started) throw new LabError('SERVICE_FAILED', failure ?? this.#report('has not started'))
-    return this.#started
+    if (failure || !this.#service) throw new LabError('SERVICE_FAILED', failure ?? this.#report('has not started'))
+    return this.#service
+  }
+
+  async #exec(argv: readonly string[], user?: string, signal?: AbortSignal): Promise<SidecarResult> {
+    const ended = AbortSignal.any([this.#exit.signal, ...(signal ? [signal] : [])])
+    const result = await execIn(this.#service as Container, argv, user, ended)
+    return signal?.aborted ? { ...result, stopped: true } : result
   }
 
   #container(onFailure: (cause: unknown) => void): GenericContainer {
-    const onExit = (): void => onFailure(new Error('It exited'))
+    const onExit = (): void => {
+      this.#exit.abort()
+      onFailure(new Error('It exited'))
+    }
     const { spec, image } = this.#plan
     const joined = `container:${this.#holderId}`
     const hostConfig = { AutoRemove: true, PidMode: joined, ...resourceLimits(this.#engine) }
     // The engine removes it when it exits, and its log with it.
     const listen = async (id: string): Promise<void> => {
-      this.#output = await attach(this.#engine, this.#engine.api.getContainer(id))
+      this.#service = this.#engine.api.getContainer(id)
+      this.#output = await attach(this.#engine, this.#service)
       for (const stream of [this.#output.stdout, this.#output.stderr]) {
         stream.on('data', (chunk: Buffer) => {
           this.#log = `${this.#log}${chunk}`.slice(-20_000)
@@ -115,7 +122,7 @@ class EngineSidecar implements Sidecar {
       .withNetworkMode(joined)
       .withLabels({ [OWNER_LABEL]: OWNER })
       .withEnvironment({ ...spec.env })
-      .withWaitStrategy(readiness(spec, this.#holder, onFailure))
+      .withWaitStrategy(readiness(spec, this.#holder, (...args) => this.#exec(...args), onFailure))
       .withStartupTimeout((spec.ready?.timeoutSeconds ?? READY_SECONDS) * 1000)
     if (spec.entrypoint) container.withEntrypoint([...spec.entrypoint])
     if (spec.command) container.withCommand([...spec.command])

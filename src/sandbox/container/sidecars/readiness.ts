@@ -2,10 +2,14 @@ import { IntervalRetry, StartupCheckStrategy, type StartupStatus, Wait, type Wai
 import type { SupervisorClient } from '../../supervisor-client.ts'
 import type { SidecarSpec } from '../../types.ts'
 import { type Condition, portConditions } from './route.ts'
+import { READY_SECONDS, type Sidecar } from './types.ts'
 
 const POLL_MS = 50
 
-/** Testcontainers' own port and HTTP strategies need a port on the host, and a service has none. */
+/**
+ * Testcontainers' own port and HTTP strategies need a port on the host, and a service has none. Its command strategy
+ * waits without end for a command that hangs.
+ */
 class Probe extends StartupCheckStrategy {
   readonly #condition: Condition
 
@@ -35,13 +39,18 @@ class Probe extends StartupCheckStrategy {
 export function readiness(
   spec: SidecarSpec,
   holder: SupervisorClient,
+  exec: Sidecar['exec'],
   onFailure: (cause: unknown) => void,
 ): WaitStrategy {
-  const { log, times, command, healthcheck } = spec.ready ?? {}
+  const { log, times, command, healthcheck, timeoutSeconds = READY_SECONDS } = spec.ready ?? {}
+  const succeeds = async (script: string): Promise<boolean> => {
+    const late = AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000))
+    return (await exec(['/bin/sh', '-c', script], undefined, late)).exitCode === 0
+  }
   const strategies = [
     ...portConditions(spec, holder).map((condition) => new Probe(condition)),
     log && Wait.forLogMessage(log, times),
-    command && Wait.forSuccessfulCommand(command),
+    command && new Probe({ failure: `\`${command}\` does not succeed`, holds: () => succeeds(command) }),
     healthcheck && Wait.forHealthCheck(),
   ]
   const all = Wait.forAll(strategies.flatMap((strategy) => strategy || []))
