@@ -6,6 +6,8 @@ import type { TraceStream } from './recorder.ts'
 import type { ProxyState } from './state.ts'
 
 const CREDENTIAL = /authorization|cookie|(key|token|secret)$/
+/** A write costs more than all else that is done for an event, so those of a burst go out together. */
+const BURST = { ms: 1, chars: 8 * 1024 }
 
 /** One HTTP request from the agent and its answer. All that is sent goes through here, to be scrubbed and recorded. */
 export class Exchange {
@@ -25,6 +27,9 @@ export class Exchange {
   readonly #abort = new AbortController()
   readonly #sent: TraceStream
   #recorded = false
+  #unsent = ''
+  #writtenAt = Number.NEGATIVE_INFINITY
+  #writeLater: NodeJS.Timeout | undefined
 
   constructor(state: ProxyState, seq: number, request: IncomingMessage, response: ServerResponse) {
     this.seq = seq
@@ -69,17 +74,17 @@ export class Exchange {
   /** Resolves once the agent can take more. */
   async send(text: string): Promise<void> {
     if (this.signal.aborted) return
-    const clean = this.#state.scrubber.whole(text)
-    const flowing = this.#response.write(clean)
-    this.#sent.write(clean)
-    if (!flowing) await once(this.#response, 'drain', { signal: this.signal }).catch(() => this.abort())
+    this.#unsent += text
+    const isInBurst = performance.now() - this.#writtenAt < BURST.ms && this.#unsent.length < BURST.chars
+    if (isInBurst) this.#writeLater ??= setTimeout(() => this.#write('write'), BURST.ms)
+    else this.#write('write')
+    if (!this.#response.writableNeedDrain) return
+    await once(this.#response, 'drain', { signal: this.signal }).catch(() => this.abort())
   }
 
   end(text: string): void {
-    if (this.signal.aborted) return
-    const clean = this.#state.scrubber.whole(text)
-    this.#response.end(clean)
-    this.#sent.write(clean)
+    this.#unsent += text
+    this.#write('end')
   }
 
   json(status: number, body: unknown, headers?: OutgoingHttpHeaders): void {
@@ -96,6 +101,7 @@ export class Exchange {
 
   close(): void {
     const { seq, ts, request, upstreamHeaders } = this
+    clearTimeout(this.#writeLater)
     if (!this.#response.writableEnded) this.#response.destroy()
     this.#sent.close()
     this.#state.recorder.row('exchanges', {
@@ -106,6 +112,17 @@ export class Exchange {
       status: this.started ? this.#response.statusCode : 499,
       upstream_headers: upstreamHeaders && redact(upstreamHeaders),
     })
+  }
+
+  #write(how: 'write' | 'end'): void {
+    clearTimeout(this.#writeLater)
+    this.#writeLater = undefined
+    if (this.signal.aborted) return
+    const clean = this.#state.scrubber.whole(this.#unsent)
+    this.#unsent = ''
+    this.#writtenAt = performance.now()
+    this.#response[how](clean)
+    this.#sent.write(clean)
   }
 }
 

@@ -15,17 +15,15 @@ function spellingsOf(secrets: readonly string[]): string[] {
 
 interface Spelled {
   spellings: string[]
-  /** Finds the first two characters of any, or the first at the end of the text. Most pieces have neither. */
-  start: RegExp
+  /** The first two characters of each. Most pieces hold none of these, and do not end in the first of one. */
+  starts: string[]
 }
 
 const known = new WeakMap<readonly string[], Spelled>()
 
 function spelled(secrets: readonly string[]): Spelled {
   const spellings = spellingsOf(secrets)
-  const unit = (text: string, at: number): string => `\\u${text.charCodeAt(at).toString(16).padStart(4, '0')}`
-  const starts = spellings.map((each) => `${unit(each, 0)}(?:${unit(each, 1)}|$)`)
-  return { spellings, start: new RegExp([...new Set(starts), '(?!)'].join('|')) }
+  return { spellings, starts: [...new Set(spellings.map((each) => each.slice(0, 2)))] }
 }
 
 export function scrubText(text: string, secrets: readonly string[]): string {
@@ -35,7 +33,7 @@ export function scrubText(text: string, secrets: readonly string[]): string {
 /** Scrubs text that arrives in pieces. It holds back only an ending that could be the start of a secret. */
 export class Scrubber {
   readonly #spellings: string[]
-  readonly #start: RegExp
+  readonly #starts: string[]
   #held = ''
   /** Whether anything has been scrubbed. */
   found = false
@@ -44,7 +42,7 @@ export class Scrubber {
     const found = known.get(secrets) ?? spelled(secrets)
     known.set(secrets, found)
     this.#spellings = found.spellings
-    this.#start = found.start
+    this.#starts = found.starts
   }
 
   get holding(): boolean {
@@ -67,8 +65,7 @@ export class Scrubber {
   }
 
   push(piece: string): string {
-    if (!this.#held && !this.#start.test(piece)) return piece
-    if (!piece) return ''
+    if (!piece || !(this.#held || this.#mayBegin(piece))) return piece
     const text = this.#held + piece
     const cut = this.#safeLength(text)
     this.#held = text.slice(cut)
@@ -79,6 +76,11 @@ export class Scrubber {
     const rest = this.whole(this.#held)
     this.#held = ''
     return rest
+  }
+
+  #mayBegin(piece: string): boolean {
+    for (const start of this.#starts) if (piece.includes(start) || piece.at(-1) === start[0]) return true
+    return false
   }
 
   /** Where text can be cut without going through a secret, whole or begun. */
