@@ -22,7 +22,7 @@ export interface CallEnd {
 }
 
 /** Where the upstream speaks chat, the row holds what was sent. Otherwise that has a file, beside the chat shape. */
-export function recordRequest({ recorder }: ProxyState, exchange: Exchange, prepared: Prepared): void {
+export function recordRequest({ recorder, chatWriter }: ProxyState, exchange: Exchange, prepared: Prepared): void {
   const { kind, dialect, protocol, request, outgoing, dropped } = prepared
   const isChat = protocol.name === 'chat'
   const row = {
@@ -33,7 +33,7 @@ export function recordRequest({ recorder }: ProxyState, exchange: Exchange, prep
     dropped: dropped.length > 0 ? dropped : undefined,
     unadapted: isChat && !isDeepStrictEqual(outgoing.body, request) ? request : undefined,
   }
-  exchange.record(row, isChat ? outgoing.bytes() : Buffer.from(JSON.stringify(request)))
+  exchange.record(row, isChat ? outgoing.bytes() : chatWriter.bytesOf(request))
   if (!isChat) recorder.file(`req-${exchange.seq}.txt`, outgoing.bytes())
 }
 

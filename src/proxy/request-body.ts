@@ -46,7 +46,7 @@ export class RequestBodies {
         else chunks.push(chunk)
       }
       source.on('data', take)
-      source.on('end', () => resolve(Buffer.concat(chunks.splice(0))))
+      source.on('end', () => resolve(chunks.length === 1 ? (chunks.pop() as Buffer) : Buffer.concat(chunks.splice(0))))
       decompressor?.on('error', () => refuse(new RequestError(`The request body is not valid ${coding}.`)))
       request.on('close', () => request.complete || refuse(new RequestError('The request broke off.')))
     })

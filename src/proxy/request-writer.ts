@@ -40,7 +40,8 @@ function partOf(value: unknown, before: Part | undefined): Part {
 /** With the keys in the same order, which `isDeepStrictEqual` does not ask for. */
 function isSame(one: unknown, other: unknown): boolean {
   if (typeof one !== 'object' || typeof other !== 'object' || !one || !other) return one === other
-  const [keys, otherKeys] = [Object.keys(one), Object.keys(other)]
+  const keys = Object.keys(one)
+  const otherKeys = Object.keys(other)
   if (keys.length !== otherKeys.length || Array.isArray(one) !== Array.isArray(other)) return false
   return keys.every((key, at) => key === otherKeys[at] && isSame((one as Fields)[key], (other as Fields)[key]))
 }

@@ -30,6 +30,8 @@ export class ProxyState {
   readonly memory = new CallMemory()
   readonly bodies = new RequestBodies()
   readonly requestWriter = new RequestWriter()
+  /** For the trace's chat shape of what was sent in another protocol. */
+  readonly chatWriter = new RequestWriter()
   readonly waits = new WaitClock()
   /** The changes that this upstream has asked for so far. */
   readonly adaptations: Adaptation[] = []

@@ -1,4 +1,6 @@
-import type * as z from 'zod'
+import * as z from 'zod'
+
+const compiled = new WeakMap<z.ZodType, z.ZodType>()
 
 /** A request that is the client's to fix. */
 export class RequestError extends Error {
@@ -13,7 +15,8 @@ export class RequestError extends Error {
 
 /** `where` is the place of the value in the request, when it is not the whole of it. */
 export function parseRequest<T>(schema: z.ZodType<T>, value: unknown, where?: string): T {
-  const result = schema.safeParse(value)
+  if (!compiled.has(schema)) compiled.set(schema, z.compile(schema))
+  const result = (compiled.get(schema) as typeof schema).safeParse(value)
   if (result.success) return result.data
   const problems = result.error.issues
     .slice(0, 3)
