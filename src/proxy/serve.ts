@@ -14,8 +14,8 @@ import type { ProxyState } from './state.ts'
 
 /** What a call in flight may produce: with no cap, and with a cap so large that it would wreck the limits' sums. */
 const OUTPUT_TOKENS = { assumed: 4096, most: 2 ** 20 }
-/** A request is recorded while the model works or, if the whole reply comes sooner than this, after it. */
-const RECORD_AFTER_MS = 10
+/** A request is recorded once it has left, while the model works. */
+const RECORD_AFTER_MS = 1
 const ESTIMATOR = new URL('../trace/estimate-tokens.ts', import.meta.url)
 
 /** Answers one request. Never rejects. */
