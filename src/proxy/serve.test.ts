@@ -5,7 +5,7 @@ import { gzipSync } from 'node:zlib'
 import { describe, expect, it } from 'vitest'
 import { chunk, DONE, sseText } from '../testing/fake-upstream.ts'
 import { askThrough, DIALECTS, MODES, sdks, TOKEN } from './testing/clients.ts'
-import { failure, gate, hello, PATHS, pieceSource, rig } from './testing/rig.ts'
+import { eventsOf, failure, gate, hello, PATHS, pieceSource, rig } from './testing/rig.ts'
 
 const MIB = 2 ** 20
 const post = (lab, path, headers) =>
@@ -116,4 +116,26 @@ it('reads no faster from the upstream than the client takes', async () => {
   await once(post(lab, PATHS.messages).end(JSON.stringify(hello('messages'))), 'response')
   await lab.openai.models.list()
   expect(pieces).toBeLessThan(50)
+})
+
+it('sends the end of a burst without waiting for another event', async () => {
+  const seen = gate()
+  const source = pieceSource(async function* () {
+    for (const content of ['one ', 'two ', 'three ', 'four']) yield Buffer.from(sseText(chunk({ content })))
+    await seen.opened
+    yield Buffer.from(DONE)
+  })
+  const lab = await rig(undefined, { source })
+  let sent = ''
+  for await (const bytes of (await lab.post(PATHS.chat, hello('chat'))).body) {
+    sent += Buffer.from(bytes)
+    if (sent.includes('four')) seen.open()
+  }
+  await lab.proxy.close()
+  expect(
+    eventsOf(sent)
+      .map(({ choices }) => choices[0]?.delta.content ?? '')
+      .join(''),
+  ).toBe('one two three four')
+  expect(lab.file('agent-resp-1.txt')).toBe(sent)
 })
