@@ -27,10 +27,8 @@ export function Leaderboard({ board }: { board: Board }): VNode {
   const [columns, setColumns] = useChoice('columns', COLUMNS)
   const tables = (columns === 'All columns' ? board.fullTables : board.tables).map(reordered)
   const unknown = tables.flatMap(({ head, rows }) => head.filter((_, at) => rows.some((row) => row[at] === UNKNOWN)))
-  // The board's own notes cover a real model with no price.
-  const unpriced = board.entrants.filter(
-    ({ cost, scenarios, tokens }) => cost.usd === null && scenarios > 0 && (board.source === 'scripted' || !tokens),
-  )
+  // The board's own notes cover a model with no price.
+  const unpriced = board.entrants.filter(({ cost, scenarios, tokens }) => cost.usd === null && scenarios > 0 && !tokens)
   const gaps = [
     ...unpriced.map(({ tokens, tokens_quality }) => whyNoCost(board, { tokens: tokens ?? 0, quality: tokens_quality })),
     ...unknown.map((column) => WHY_UNKNOWN.get(column)),
