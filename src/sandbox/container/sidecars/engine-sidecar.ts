@@ -103,6 +103,10 @@ class EngineSidecar implements Sidecar {
       this.#exit.abort()
       onFailure(new Error('It exited'))
     }
+    const probe: Sidecar['exec'] = async (...args) => {
+      this.#exit.signal.throwIfAborted()
+      return this.#exec(...args)
+    }
     const { spec, image } = this.#plan
     const joined = `container:${this.#holderId}`
     const hostConfig = { AutoRemove: true, PidMode: joined, ...resourceLimits(this.#engine) }
@@ -122,7 +126,7 @@ class EngineSidecar implements Sidecar {
       .withNetworkMode(joined)
       .withLabels({ [OWNER_LABEL]: OWNER })
       .withEnvironment({ ...spec.env })
-      .withWaitStrategy(readiness(spec, this.#holder, (...args) => this.#exec(...args), onFailure))
+      .withWaitStrategy(readiness(spec, this.#holder, probe, onFailure))
       .withStartupTimeout((spec.ready?.timeoutSeconds ?? READY_SECONDS) * 1000)
     if (spec.entrypoint) container.withEntrypoint([...spec.entrypoint])
     if (spec.command) container.withCommand([...spec.command])
