@@ -15,6 +15,7 @@ export interface CallEnd {
   endedAt: number
   firstTokenAt?: number
   usage?: Usage
+  costUsd?: number
   broken?: string
   quota?: string
   rejected?: LatencyRow['rejected']
@@ -54,9 +55,9 @@ export function recordCall(
   })
 }
 
-function usageRow({ options }: ProxyState, exchange: Exchange, { status, usage }: CallEnd): UsageRow {
+function usageRow({ options }: ProxyState, exchange: Exchange, { status, usage, costUsd }: CallEnd): UsageRow {
   const row = { seq: exchange.seq, ts: new Date().toISOString(), status }
-  if (!usage) return { ...row, quality: 'unknown' }
+  if (!usage) return { ...row, quality: 'unknown', cost_usd: costUsd }
   const mark = exchange.upstreamHeaders?.['x-lab-usage-quality']
   return {
     ...row,
@@ -68,7 +69,7 @@ function usageRow({ options }: ProxyState, exchange: Exchange, { status, usage }
     cache_write_tokens: usage.cacheWrite,
     cache_write_1h_tokens: usage.cacheWriteHour,
     reasoning_tokens: usage.reasoning,
-    cost_usd: usage.costUsd,
+    cost_usd: costUsd,
   }
 }
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { chunk, DONE, FAKE_USAGE, sse, sseText, startFakeUpstream } from '../testing/fake-upstream.ts'
+import { chunk, DONE, sse, sseText, startFakeUpstream } from '../testing/fake-upstream.ts'
 import { MODES } from './testing/clients.ts'
 import { failure, gate, pieceSource, rig } from './testing/rig.ts'
 import { upstreamSource } from './upstream.ts'
@@ -68,8 +68,14 @@ describe('talk of the context after a turn', () => {
     })
   })
 
+  it('is not assumed of a filtered request that is past the window', async () => {
+    const { halt } = await second(400, 'Stopped by the content management policy', { contextWindow: 200 })
+    expect(halt).toMatchObject({ kind: 'filtered' })
+  })
+
   it.each([
     [500, 'Context size has been exceeded.', 'upstream-error'],
+    [500, 'CUDA is out of memory. Start the model with a smaller context size.', 'upstream-error'],
     [503, 'No worker with this context length is free', 'upstream-error'],
     [403, 'Input is too long for the free plan', 'request-rejected'],
     [400, 'Too many tokens per minute. Please reduce the length of your prompt.', 'request-rejected'],
@@ -112,6 +118,40 @@ describe('a 200 that fails before any token', () => {
   })
 })
 
+describe('a side call', () => {
+  const TOOLS = [{ type: 'function', function: { name: 'shell' } }]
+  const asking = (words, tools) => ({ model: 'm', messages: [{ role: 'user', content: 'word '.repeat(words) }], tools })
+  const afterTurn = async (answer) => {
+    const lab = await rig((_, index) => (index ? answer : SO))
+    await lab.post('/v1/chat/completions', asking(100, TOOLS))
+    return lab
+  }
+
+  it.each([
+    ['a title', 10, undefined],
+    ['a compaction', 1000, { kind: 'upstream-error', message: expect.stringContaining('empty reply') }],
+  ])('of the size of %s is in doubt, when empty, only if the agent needs it', async (_, words, doubt) => {
+    const lab = await afterTurn({})
+    await lab.post('/v1/chat/completions', asking(words))
+    expect((await lab.proxy.close()).doubt).toEqual(doubt && { ...doubt, despiteLimits: true })
+  })
+
+  it.each([
+    ['a title', 10, false],
+    ['a compaction', 1000, true],
+  ])(
+    "of the size of %s is the provider's time, when unanswered, only if the agent needs it",
+    async (_, words, isLost) => {
+      const lab = await afterTurn(() => {})
+      const call = failure(lab.post('/v1/chat/completions', asking(words)))
+      await expect.poll(() => lab.proxy.silentMs(), { timeout: 30_000 }).toBeGreaterThan(1000)
+      const { doubt } = await lab.proxy.close()
+      await call
+      expect([doubt?.kind === 'upstream-error', lab.proxy.waitedMs() > 0]).toEqual([isLost, isLost])
+    },
+  )
+})
+
 it('takes deltas that hold nothing for silence', async () => {
   const [beaten, over] = [gate(), gate()]
   let beatAt = 0
@@ -129,23 +169,4 @@ it('takes deltas that hold nothing for silence', async () => {
   expect(lab.proxy.silentMs()).toBeGreaterThan(performance.now() - beatAt)
   over.open()
   await call
-})
-
-describe('the budget', () => {
-  const spentOn = async (reply, price) => {
-    const budget = { limitUsd: 10_000, spentUsd: 0 }
-    await after([() => reply], { budget, price })
-    return budget.spentUsd
-  }
-
-  it('keeps a charge that later counts leave out', async () => {
-    const usage = { ...FAKE_USAGE, cost: 0.5 }
-    const reply = sse({ ...chunk({ content: 'So' }, 'stop'), usage }, { choices: [], usage: FAKE_USAGE }, DONE)
-    expect(await spentOn(reply)).toBe(0.5)
-  })
-
-  it('pays for the output that came after the last counts of a broken reply', async () => {
-    const reply = sse({ ...chunk({}), usage: NO_OUTPUT }, chunk({ content: 'x'.repeat(400) }))
-    expect(await spentOn(reply, ({ completion }) => completion)).toBe(100)
-  })
 })

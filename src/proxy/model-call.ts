@@ -25,6 +25,7 @@ const DRAIN_MS = 1000
 const SILENCE_MS = 1000
 /** A whole reply that makes no sense may be billed, so it is not asked for again and again. */
 const MAX_SENSELESS_REPLIES = 5
+const NO_TOKENS = { prompt: 0, completion: 0, cached: 0, cacheWrite: 0, reasoning: 0 }
 
 /** One admitted call, from asking the source to the rows in the trace. */
 export class ModelCall {
@@ -56,7 +57,8 @@ export class ModelCall {
       else this.#sourceFailed(error)
     }
     state.heardAt.delete(this)
-    settle(this.#result, this.#charge)
+    const { costUsd } = this.#end
+    settle(this.#result, costUsd === undefined ? this.#charge : { ...(this.#charge ?? NO_TOKENS), costUsd })
     const status = this.#tries.status ?? (this.#end.cancelled ? 499 : 502)
     const end = { status, endedAt: performance.now(), result: this.#result, ...this.#end }
     recordCall(state, this.#exchange, this.#prepared, this.#tries, end)
@@ -97,11 +99,11 @@ export class ModelCall {
     let row: ReplyRow | undefined
     try {
       await relay.run(body, () => heardAt.set(this, performance.now()))
-      const { usage, error, calls, brokeOff } = relay.reader
+      const { usage, costUsd, error, calls, brokeOff } = relay.reader
       const output = roughTokens(relay.size + calls.size)
       const isEmpty = error !== undefined && relay.firstTokenAt === undefined && !this.#exchange.started
       // Messages gives counts as a reply opens, before the model has done anything.
-      const isBilled = usage && (prepared.protocol.name !== 'messages' || usage.costUsd)
+      const isBilled = costUsd || (usage && prepared.protocol.name !== 'messages')
       if (isEmpty && !isBilled && !this.#exchange.signal.aborted) {
         const isSenseless = typeof error === 'string' && !brokeOff
         return { failure: failureInReply(error), response: JSON.stringify(error), isSenseless }
@@ -119,6 +121,7 @@ export class ModelCall {
       await relay.drain(body)
       clearTimeout(timer)
     }
+    this.#end.costUsd = relay.reader.costUsd
     if (row) recorder.row('replies', row)
     if (relay.splitSecret) recorder.file(file, relay.asCompletion())
     return undefined
@@ -135,7 +138,8 @@ export class ModelCall {
     this.#charge = ending.usage ?? this.#charge
     this.#tries.accepted()
     const { faults, options } = this.#state
-    const nonAnswer = nonAnswerIn(relay, ending, { kind, isFirst: !faults.hasAnsweredTurn })
+    const holdsUp = this.#state.holdsUp(this.#prepared)
+    const nonAnswer = nonAnswerIn(relay, ending, { kind, holdsUp, isFirst: !faults.hasAnsweredTurn })
     if (nonAnswer && options.source.kind === 'upstream') faults.doubt(...nonAnswer)
     else this.#state.answered(this.#prepared)
     return {
@@ -191,8 +195,7 @@ export class ModelCall {
     this.#end.cancelled = true
     if (!isFailing) this.#charge ??= roughUsage(this.#prepared.request, outputTokens)
     if (isFailing || performance.now() - silentSince >= SILENCE_MS) {
-      // An agent works on while it waits for a title, and often leaves without it.
-      if (this.#prepared.kind === 'side' && !isFailing) this.#result = 'answered'
+      if (!this.#state.holdsUp(this.#prepared) && !isFailing) this.#result = 'answered'
       else {
         waits.lostSince(silentSince)
         faults.unanswered((performance.now() - (isFailing ? startedAt : silentSince)) / 1000)

@@ -3,27 +3,31 @@ import type { Weight } from './faults.ts'
 import type { Relay } from './relay.ts'
 import type { Halt } from './types.ts'
 
+const PARSER_ADVICE = "Run the case again, or check the server's tool-call parser and context length."
+
 /** Why a reply that ended in good order is still no answer of the model's. */
 export function nonAnswerIn(
   { reader, size }: Pick<Relay, 'reader' | 'size'>,
   { calls, finish, usage }: Ending,
-  { kind, isFirst }: { kind: 'turn' | 'side'; isFirst: boolean },
+  { kind, holdsUp, isFirst }: { kind: 'turn' | 'side'; holdsUp: boolean; isFirst: boolean },
 ): [Halt, Weight] | undefined {
-  const holdsUp = kind === 'turn'
   if (reader.withheld) {
-    const message = `The upstream withheld the model's reply to a ${holdsUp ? 'turn' : 'side call'} (${reader.withheld}). Run the case again, or use another provider.`
+    const message = `The upstream withheld the model's reply to a ${kind === 'turn' ? 'turn' : 'side call'} (${reader.withheld}). Run the case again, or use another provider.`
     return [
-      { kind: 'filtered', message },
+      { kind: finish === 'content_filter' ? 'filtered' : 'upstream-error', message },
       { lasts: true, holdsUp },
     ]
   }
-  if (!holdsUp || size > 0 || calls.length > 0) return undefined
+  if (!holdsUp || calls.length > 0) return undefined
   // A model may spend its cap on hidden thoughts, or have nothing to add to its work.
-  if (usage?.completion && (finish === 'length' || !(isFirst || reader.meansToCall))) return undefined
-  const message =
-    "The upstream sent an empty reply, with no text and no tool call. Run the case again, or check the server's tool-call parser and context length."
+  const mayBeEmpty = usage?.completion && (finish === 'length' || (kind === 'turn' && !isFirst))
+  if (!reader.meansToCall && (size > 0 || mayBeEmpty)) return undefined
+  const what =
+    size > 0
+      ? 'said that the model called a tool, and sent no call'
+      : 'sent an empty reply, with no text and no tool call'
   return [
-    { kind: 'upstream-error', message },
+    { kind: 'upstream-error', message: `The upstream ${what}. ${PARSER_ADVICE}` },
     { lasts: false, holdsUp },
   ]
 }

@@ -96,14 +96,15 @@ export class Relay {
     })
   }
 
-  /** Records what follows the end of the reply. Reading to the end also lets the connection be used again. */
+  /** Records what follows the end of the reply, which may be its charge. Reading to the end also lets the connection be used again. */
   async drain(body: AsyncIterator<Uint8Array>): Promise<void> {
+    const readCharge = (text: string): unknown => this.reader.done && this.reader.feed(text)
     try {
-      for (let next = await body.next(); !next.done; next = await body.next()) this.#record(next.value)
+      for (let next = await body.next(); !next.done; next = await body.next()) readCharge(this.#record(next.value))
     } catch {
       // The reply is over, so nothing is lost.
     }
-    this.#recordRest()
+    readCharge(this.#recordRest())
     this.#raw.close()
   }
 

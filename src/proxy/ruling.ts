@@ -23,6 +23,8 @@ export interface Circumstances {
 const ECHO = /(['"]input['"]:|input_value=).*/s
 export const OVERFLOW =
   /context.length.exceeded|(maximum|max) context|context (length|size|window|limit)|prompt is too long|input (is )?too long|input token count|reduce the length/i
+/** A server's own failure may speak of its context too, so a 5xx has to say that the request went past it. */
+const EXCESS = /exceed|too (long|large)|longer than|(maximum|max) context|reduce the length/i
 /** llama.cpp's words for a cache that is full of other calls. */
 const CROWDED = /context size has been exceeded/i
 /** These speak of the account or the server, whatever their words. */
@@ -68,9 +70,10 @@ export function ruleOn(failure: Failure, circumstances: Circumstances): Ruling {
   }
   if (status === 429)
     return rule('wait', 'rate-limit', 'is limiting the rate', 'Lower LAB_CONCURRENCY, or raise LAB_MAX_WAIT.')
-  const isTooLong = OVERFLOW.test(text) || (promptTokens > contextWindow && [400, 413, 422].includes(status))
-  const isOthers = NEVER_OVERFLOW.includes(status) || RATE.test(text) || (status >= 500 && CROWDED.test(text))
-  if (isTooLong && !isOthers) {
+  const isPastWindow = promptTokens > contextWindow && [400, 413, 422].includes(status) && !CONTENT.test(text)
+  const isServers = status >= 500 && (CROWDED.test(text) || !EXCESS.test(text))
+  const isOthers = NEVER_OVERFLOW.includes(status) || RATE.test(text) || isServers
+  if ((OVERFLOW.test(text) || isPastWindow) && !isOthers) {
     const overflow = { ...failure, status: 400, reason: 'overflow' as const }
     const doubt = doubtOfOverflow(circumstances)
     return { ...(doubt ? rule('doubt', 'request-rejected', ...doubt) : { action: 'pass' }), failure: overflow }

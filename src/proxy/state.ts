@@ -64,6 +64,14 @@ export class ProxyState {
     this.faults.answered(kind)
   }
 
+  /**
+   * Whether the agent waits for this call. It works on while it waits for a title, and often leaves without it. A side
+   * call that is larger than the first turn holds the conversation, as a compaction does.
+   */
+  holdsUp({ kind, promptTokens }: SizedCall): boolean {
+    return kind === 'turn' || promptTokens > (this.#firstTurnTokens ?? Infinity)
+  }
+
   rule(failure: Failure, { kind, promptTokens }: SizedCall): Ruling {
     const { model, source, contextWindow } = this.options
     const sizes = { promptTokens, firstTurnTokens: this.#firstTurnTokens, contextWindow }

@@ -17,6 +17,12 @@ const conversation = (...calls) =>
   makeTrace({ turns: [...calls.map((each) => ({ calls: [each].flat() })), { text: 'Done.' }] })
 
 describe('an attempt’s metrics', () => {
+  it('count a charge that came without tokens', async () => {
+    const trace = makeTrace()
+    trace.usage = trace.usage.map(({ seq, ts }) => ({ seq, ts, status: 200, quality: 'unknown', cost_usd: 0.25 }))
+    expect(await metrics(trace)).toMatchObject({ cost: { usd: 0.5, source: 'provider' }, tokens_quality: 'partial' })
+  })
+
   it('add up its calls', async () => {
     const trace = makeTrace()
     trace.requests.push({ seq: 3, ts: '2026-01-01T12:00:03Z', method: 'GET', path: '/v1/models', kind: 'probe' })

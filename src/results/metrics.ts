@@ -57,6 +57,11 @@ export function metricsOf(trace: Trace, toolCalls: readonly ToolCall[], options:
   }
 }
 
+/** A reply may give its charge and no counts. */
+export function isPriced({ quality, cost_usd }: UsageRow): boolean {
+  return quality !== 'unknown' || cost_usd !== undefined
+}
+
 /** What a recorded call cost. */
 export function costOfRow(row: UsageRow, pricing: Pricing | undefined): Cost {
   const usage = {
@@ -93,9 +98,8 @@ function spendOf(request: RequestRow, usage?: UsageRow, latency?: LatencyRow, pr
           reasoning: metered.reasoning_tokens,
         },
       ]),
-      cost: costOfRow(metered, pricing),
-      cost_usd: metered.cost_usd,
     }),
+    ...(usage && isPriced(usage) && { cost: costOfRow(usage, pricing), cost_usd: usage.cost_usd }),
     tokens_quality:
       usage?.quality === 'estimated' ? 'estimated' : (metered && !isCutShort) || refused ? 'reported' : 'partial',
     ...(latency?.status === 200 &&

@@ -59,7 +59,7 @@ export async function callsOf(files: TraceFiles, trace: Trace, cost: Cost, piece
 }
 
 function callCost(usage: UsageRow | undefined, { source, rates, tiers }: Cost): Call['cost'] {
-  if (usage?.prompt_tokens === undefined) return undefined
+  if (!usage || (usage.prompt_tokens ?? usage.cost_usd) === undefined) return undefined
   // A replay has its recording's usage, and spent nothing.
   if (source === 'none') return { usd: 0, source }
   const pricing: Pricing | undefined = rates && {

@@ -1,9 +1,9 @@
 import { type Fields, fieldsOf, listOf, stringOf } from '../json.ts'
 import type { Piece } from '../protocol.ts'
+import { finishOf } from '../reply/finish.ts'
 import { REASONING_FIELDS, reasoningOf } from '../reply/reasoning.ts'
 
 const FAILED = new Set(['error', 'insufficient_system_resource', 'aborted', 'abort', 'network_error'])
-const CAPPED = new Set(['max_tokens', 'model_length'])
 const SAID = ['content', 'refusal', 'tool_calls', 'reasoning_details', ...REASONING_FIELDS]
 
 export function choiceOf(chunk: Fields): Fields {
@@ -13,9 +13,9 @@ export function choiceOf(chunk: Fields): Fields {
 export function decodeChat(chunk: Fields): Piece {
   const choice = choiceOf(chunk)
   const usage = chunk.usage ?? choice.usage ?? fieldsOf(chunk.x_groq).usage
-  const reason = stringOf(choice.finish_reason).toLowerCase()
+  const reason = stringOf(choice.finish_reason)
   const error = chunk.error || choice.error || (chunk.object === 'error' && chunk)
-  if (error || FAILED.has(reason))
+  if (error || FAILED.has(reason.toLowerCase()))
     return { usage, error: error || `The reply ended with the finish reason "${reason}".` }
 
   const delta = fieldsOf(choice.delta ?? choice.message)
@@ -30,9 +30,8 @@ export function decodeChat(chunk: Fields): Piece {
     reasoningField: thought ? 'content' : REASONING_FIELDS.find((field) => delta[field]),
     calls: Array.isArray(delta.tool_calls) ? delta.tool_calls : undefined,
     state: Array.isArray(delta.reasoning_details) ? delta.reasoning_details : undefined,
-    finish: CAPPED.has(reason) ? 'length' : reason,
-    withheld: reason === 'content_filter' ? reason : undefined,
     usage,
+    ...(reason && finishOf(reason)),
   }
 }
 

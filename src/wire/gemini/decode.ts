@@ -1,9 +1,7 @@
 import { type Fields, fieldsOf, isFields, listOf, stringOf } from '../json.ts'
 import type { Piece, ToolNamer } from '../protocol.ts'
+import { finishOf } from '../reply/finish.ts'
 import { stateOf } from '../shared/encoding.ts'
-
-const FINISHES: Record<string, string> = { STOP: 'stop', MAX_TOKENS: 'length' }
-const FILTERS = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED|SPII/
 
 export function geminiDecoder(nameOf: ToolNamer): (event: Fields) => Piece {
   let calls = 0
@@ -25,16 +23,14 @@ export function geminiDecoder(nameOf: ToolNamer): (event: Fields) => Piece {
     const joined = (thought: boolean): string =>
       said.map((part) => (Boolean(part.thought) === thought ? stringOf(part.text) : '')).join('')
     const blocked = stringOf(fieldsOf(promptFeedback).blockReason)
-    const reason = stringOf(candidate.finishReason).replace('FINISH_REASON_UNSPECIFIED', '') || blocked
     return {
       output: parts.length > 0,
       text: joined(false),
       reasoning: joined(true),
       calls: parts.filter(({ functionCall }) => isFields(functionCall)).map(callOf),
       state: said.flatMap(({ thoughtSignature }) => (thoughtSignature ? stateOf('gemini', { thoughtSignature }) : [])),
-      finish: reason && (FINISHES[reason] ?? (blocked || FILTERS.test(reason) ? 'content_filter' : 'stop')),
-      withheld: reason && !FINISHES[reason] ? reason : undefined,
       usage,
+      ...(blocked ? { finish: 'content_filter', withheld: blocked } : finishOf(stringOf(candidate.finishReason))),
     }
   }
 }

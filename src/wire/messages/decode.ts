@@ -1,12 +1,7 @@
 import { type Fields, fieldsOf, listOf, present, stringOf } from '../json.ts'
 import type { Piece, ToolNamer } from '../protocol.ts'
+import { finishOf } from '../reply/finish.ts'
 import { stateOf } from '../shared/encoding.ts'
-
-const FINISHES: Record<string, string> = {
-  max_tokens: 'length',
-  model_context_window_exceeded: 'length',
-  refusal: 'content_filter',
-}
 
 export function messagesDecoder(nameOf: ToolNamer): (event: Fields) => Piece {
   /** The blocks that have started and are still needed, by index. */
@@ -19,12 +14,10 @@ export function messagesDecoder(nameOf: ToolNamer): (event: Fields) => Piece {
     function: { name: nameOf(stringOf(block.name)), arguments: args },
   })
   const ending = ({ stop_reason }: Fields, counts: unknown): Piece => {
-    const reason = stringOf(stop_reason)
     // Later counts replace earlier ones. Some servers repeat as zero what they gave at the start.
     const given = Object.entries(present(fieldsOf(counts))).filter(([name, value]) => value !== 0 || !usage[name])
     usage = { ...usage, ...Object.fromEntries(given) }
-    const withheld = reason === 'refusal' || reason === 'schema_enforcement_failed' ? reason : undefined
-    return { usage, withheld, finish: reason && (FINISHES[reason] ?? 'stop') }
+    return { usage, ...finishOf(stringOf(stop_reason)) }
   }
   const started = (block: Fields, index: unknown): Piece => {
     open.set(index, { ...block })

@@ -15,6 +15,11 @@ export class CallCollector {
     return this.#drafts.length > 0
   }
 
+  /** Some call's arguments have begun and not ended. */
+  get isMidCall(): boolean {
+    return this.finish(false).some(({ truncated }) => truncated)
+  }
+
   get arguments(): string[] {
     return this.#drafts.map((draft) => draft.arguments)
   }

@@ -6,7 +6,7 @@ import type { Piece, Protocol, ToolNamer } from '../protocol.ts'
 import { CallCollector } from './call-collector.ts'
 import { chunkParser, MAX_HELD_CHARS } from './chunk-parser.ts'
 import { mergeDetails, type ReasoningField } from './reasoning.ts'
-import { readUsage } from './usage.ts'
+import { chargeOf, readUsage } from './usage.ts'
 
 const NO_FIELDS: Fields = Object.freeze({})
 
@@ -21,6 +21,8 @@ export class ReplyReader {
   /** How many events so far were a part of the model's answer. */
   outputs = 0
   usage: Usage | undefined
+  /** What the upstream says that the call cost. It may say so without counts, and after the end of the reply. */
+  costUsd: number | undefined
   /** The upstream's reason for holding the answer back. */
   withheld: string | undefined
   /** Where this upstream puts reasoning, and so where it expects it back. */
@@ -33,11 +35,10 @@ export class ReplyReader {
   #deltas: Delta[] = []
   #rawUsage: Fields | undefined
   #finishReason = ''
+  #hasText = false
   readonly #parser = chunkParser({
     chunk: (chunk, event) => this.#read(chunk, event),
-    done: () => {
-      this.done ||= this.error === undefined
-    },
+    done: () => this.#close(),
     error: (error) => this.#fail(error),
   })
 
@@ -59,7 +60,7 @@ export class ReplyReader {
   /** Call when no more text will come. `cause` is why, if the connection failed. */
   end(cause?: string): Delta[] {
     if (this.error === undefined) this.#parser.end()
-    this.brokeOff = cause !== undefined || !(this.done || this.#finishReason || this.error)
+    this.brokeOff ||= cause !== undefined || !(this.done || this.#finishReason || this.error)
     if (!this.#finishReason) this.#fail(`The reply broke off before it was finished${cause ? `: ${cause}` : ''}.`)
     return this.#take()
   }
@@ -86,7 +87,18 @@ export class ReplyReader {
     if (!this.done) this.error ??= error
   }
 
+  /** A gateway may close a stream in good order that was cut before it. With no finish reason, what came must be whole. */
+  #close(): void {
+    if (this.error !== undefined || this.done) return
+    const isUnfinished = this.calls.started ? this.calls.isMidCall : this.outputs > 0 && !this.#hasText
+    this.brokeOff = !this.#finishReason && isUnfinished
+    if (this.brokeOff) this.#fail('The reply broke off before it was finished.')
+    else this.done = true
+  }
+
   #read(chunk: Fields, event: RawEvent): void {
+    // OpenCode Zen puts its charge beside the usage, and sends zero where another account pays.
+    if (chunk.cost) this.costUsd = chargeOf(chunk) || this.costUsd
     if (this.error !== undefined || this.done) return
     const piece = this.#decode(chunk)
     if (isFields(piece.usage)) this.#meter(piece.usage)
@@ -102,16 +114,18 @@ export class ReplyReader {
     if (piece.calls) this.calls.add(piece.calls)
     if (this.calls.size > MAX_HELD_CHARS) this.#fail('The tool calls are over 64 MiB.')
     const { text = '', reasoning = '' } = piece
+    this.#hasText ||= text !== ''
+    if (piece.done) this.#close()
+    if (piece.done && !this.done) return
     this.#deltas.push({ text, reasoning, chunk: this.#isChat ? chunk : NO_FIELDS, event })
-    this.done ||= piece.done === true
   }
 
   #meter(raw: Fields): void {
     const usage = readUsage(raw)
+    // A gateway may send its charge and the provider's counts apart, in either order. Without counts, zero is a placeholder.
+    this.costUsd = (usage ? usage.costUsd : chargeOf(raw) || undefined) ?? this.costUsd
     if (!usage) return
-    // A gateway may send its charge, and then the provider's counts once more without it.
-    const { costUsd = this.usage?.costUsd } = usage
-    this.usage = { ...usage, ...(costUsd !== undefined && { costUsd }) }
+    this.usage = usage
     this.#rawUsage = this.#isChat ? raw : NO_FIELDS
   }
 }

@@ -78,7 +78,7 @@ function dollarsOf(value: unknown): number | undefined {
 }
 
 /** With the user's own provider key, a gateway's `cost` is only its fee, and the provider's bill is given apart. */
-function chargeOf(raw: Fields): number | undefined {
+export function chargeOf(raw: Fields): number | undefined {
   const ticks = dollarsOf(raw.cost_in_usd_ticks)
   const amounts = [raw.cost, fieldsOf(raw.cost).total_cost, raw.total_cost, raw.estimated_cost, ticks && ticks / 1e10]
   const own = amounts.map(dollarsOf).find((amount) => amount !== undefined)

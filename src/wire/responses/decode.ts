@@ -1,5 +1,6 @@
 import { type Fields, fieldsOf, listOf, present, stringOf } from '../json.ts'
 import type { Piece, ToolNamer } from '../protocol.ts'
+import { finishOf } from '../reply/finish.ts'
 import { stateOf } from '../shared/encoding.ts'
 import { reasoningOfItem } from './reasoning.ts'
 
@@ -35,9 +36,8 @@ export function responsesDecoder(nameOf: ToolNamer): (event: Fields) => Piece {
     if (error || status === 'failed' || status === 'cancelled') {
       return { usage, error: error ?? `The reply ended with the status "${status}".` }
     }
-    const { reason } = fieldsOf(response.incomplete_details)
-    const withheld = reason === 'content_filter' ? reason : undefined
-    const finish = withheld ?? (status === 'incomplete' ? 'length' : 'stop')
+    const { finish: given, withheld } = finishOf(stringOf(fieldsOf(response.incomplete_details).reason))
+    const finish = given === 'content_filter' ? given : status === 'incomplete' ? 'length' : 'stop'
     return { ...finished(itemsDone ? [] : listOf(response.output)), finish, withheld, usage, done: true }
   }
 
