@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
 import { chunk, DONE, FAKE_USAGE, sse, sseText } from '../testing/fake-upstream.ts'
-import { hello, PATHS, pieceSource, rig } from './testing/rig.ts'
+import { gate, hello, PATHS, pieceSource, rig } from './testing/rig.ts'
 
 const SAID = chunk({ content: 'So' }, 'stop')
 const COUNTED = { ...SAID, usage: FAKE_USAGE }
@@ -43,6 +43,19 @@ describe('a charge', () => {
       yield Buffer.from(sseText('event: ping\n', { type: 'ping', cost: '0.5' }))
     })
     expect(await paidFor(undefined, { source: { ...source, protocol } })).toEqual([0.5, 0.5])
+  })
+
+  it('is waited for when the agent leaves after its last call', async () => {
+    const left = gate()
+    const lab = await rig(() => async (response) => {
+      response.write(sseText(COUNTED, DONE))
+      await left.opened
+      response.end(sseText({ choices: [], cost: '0.5' }))
+    })
+    await (await lab.post(PATHS.chat, hello('chat'))).text()
+    const rows = lab.rows('usage')
+    left.open()
+    expect(await rows).toMatchObject([{ cost_usd: 0.5 }])
   })
 
   it('of zero after the end leaves the listed price', async () => {

@@ -53,6 +53,13 @@ it.each([
   expect((await after([answer, () => SO])).doubt?.despiteLimits).toBeFalsy()
 })
 
+it.each([
+  ['content_filter', 'filtered'],
+  ['malformed_function_call', undefined],
+])('after a reply that ends with %s and then an answer, is left with the doubt %s', async (finish, kind) => {
+  expect((await after(replies({ finish }, SO))).doubt?.kind).toBe(kind)
+})
+
 describe('talk of the context after a turn', () => {
   const TOO_LONG = "This model's maximum context length is 200 tokens"
   const second = (status, message, options) => after([() => SO, () => refusal(status, message)], options)

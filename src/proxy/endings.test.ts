@@ -41,6 +41,7 @@ describe('a finish reason', () => {
     ['responses', 'max_output_tokens'],
     ['responses', undefined],
     ['gemini', 'STOP'],
+    ['gemini', 'CONTINUATION'],
   ])('of %s that says %s is no fault', async (protocol, reason) => {
     expect((await turn(protocol, ENDING_WITH[protocol](reason))).summary).toEqual({})
   })

@@ -44,7 +44,8 @@ export class ModelCall {
     this.#exchange = exchange
     this.#prepared = prepared
     this.#tries = new Tries(state, exchange, prepared)
-    exchange.signal.addEventListener('abort', () => this.#stop.abort())
+    // What follows a whole reply may be its charge, so that is read even when the agent has left.
+    exchange.signal.addEventListener('abort', () => this.#result === 'answered' || this.#stop.abort())
   }
 
   async run(settle: Settle): Promise<void> {

@@ -13,9 +13,10 @@ export function nonAnswerIn(
 ): [Halt, Weight] | undefined {
   if (reader.withheld) {
     const message = `The upstream withheld the model's reply to a ${kind === 'turn' ? 'turn' : 'side call'} (${reader.withheld}). Run the case again, or use another provider.`
+    const isFiltered = finish === 'content_filter'
     return [
-      { kind: finish === 'content_filter' ? 'filtered' : 'upstream-error', message },
-      { lasts: true, holdsUp },
+      { kind: isFiltered ? 'filtered' : 'upstream-error', message },
+      { lasts: isFiltered, holdsUp },
     ]
   }
   if (!holdsUp || calls.length > 0) return undefined

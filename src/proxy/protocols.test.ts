@@ -1,7 +1,8 @@
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { resolveUpstream } from '../settings/upstream.ts'
+import { sse, startFakeUpstream } from '../testing/fake-upstream.ts'
 import { markersIn } from '../testing/providers/messages.ts'
-import { SEALED } from '../testing/providers/refusal.ts'
+import { refuseIf, SEALED } from '../testing/providers/refusal.ts'
 import { typeErrorsIn } from '../testing/providers/sdk-types.ts'
 import { startMockProvider } from '../testing/providers/server.ts'
 import { DIALECTS, FINISH, MODES } from './testing/clients.ts'
@@ -134,6 +135,108 @@ it.each(DIALECTS)('asks Messages for caching on behalf of a %s client, and meter
   await lab.ask({ dialect, stream: true })
   expect(markersIn(lab.sent())).toBe(1)
   expect(await lab.rows('usage')).toMatchObject([{ cached_tokens: 800, cache_write_tokens: 200 }])
+})
+
+describe('Claude', () => {
+  const TRANSLATED = MODES.filter(({ dialect }) => dialect !== 'messages')
+  const thinking = (signature) => ({ type: 'thinking', thinking: 'Hm.', signature })
+  const use = (id) => ({ type: 'tool_use', id, name: 'read', input: { path: id } })
+  const said = { type: 'text', text: 'So.' }
+
+  it.each(TRANSLATED)('gets its thinking back in its place, from $dialect, stream: $stream', async (mode) => {
+    const content = [thinking('1'), said, thinking('2'), use('a'), thinking('3'), thinking('4'), use('b')]
+    const events = content.flatMap((content_block, index) => [
+      { type: 'content_block_start', index, content_block },
+      { type: 'content_block_stop', index },
+    ])
+    const stop = { stop_reason: 'tool_use' }
+    await using upstream = await startFakeUpstream(({ body }) =>
+      body.stream ? sse(...events, { type: 'message_delta', delta: stop }) : Response.json({ content, ...stop }),
+    )
+    const lab = await rig(undefined, { source: upstreamSource({ ...upstream, protocol: 'messages' }) })
+    await lab.ask(mode, { ...TOOLS, after: await lab.ask(mode, TOOLS) })
+    expect(upstream.requests[1].body.messages[1].content).toMatchObject(content)
+  })
+
+  it.each(TRANSLATED)(
+    'is asked again without thinking that it refuses, from $dialect, stream: $stream',
+    async (mode) => {
+      const complaint = 'Invalid `signature` in `thinking` block. The block is bound to a different conversation.'
+      const check = ({ body }) => refuseIf(JSON.stringify(body).includes(SEALED), complaint)
+      const lab = await before('messages', { reasoning: 'high', check })
+      expect((await lab.ask(mode, { ...TOOLS, after: await lab.ask(mode, TOOLS) })).text).toBe('Read it.')
+      expect((await lab.rows('latency'))[1].adapted).toContain('thinking of earlier turns: left out')
+    },
+  )
+
+  it.each([
+    [[], undefined],
+    [[{ type: 'clear_tool_uses_20250919' }], { edits: [{ type: 'clear_tool_uses_20250919' }] }],
+  ])('is not told to clear thinking that is turned off, beside the edits %j', async (others, left) => {
+    const lab = await before('messages', { reasoning: 'none' })
+    const context_management = { edits: [{ type: 'clear_thinking_20251015', keep: 'all' }, ...others] }
+    const body = { ...hello('messages'), max_tokens: 99, thinking: { type: 'adaptive' }, context_management }
+    expect((await lab.post(PATHS.messages, body, { 'anthropic-beta': 'context-management' })).status).toBe(200)
+    expect([lab.sent().thinking, lab.sent().context_management]).toEqual([{ type: 'disabled' }, left])
+  })
+
+  it("gets one object for the alternatives at the top of a tool's schema", async () => {
+    const lab = await before('messages')
+    const parameters = {
+      oneOf: [
+        { properties: { by: { const: 'id' }, id: { type: 'number' } }, required: ['id'] },
+        { properties: { by: { const: 'name' } } },
+      ],
+      allOf: [{ properties: { limit: { type: 'number' } }, required: ['limit'] }],
+    }
+    await lab.post(PATHS.chat, {
+      ...hello('chat'),
+      tools: [{ type: 'function', function: { name: 'read', parameters } }],
+    })
+    expect(lab.sent().tools[0].input_schema).toEqual({
+      type: 'object',
+      properties: {
+        by: { anyOf: [{ const: 'id' }, { const: 'name' }] },
+        id: { type: 'number' },
+        limit: { type: 'number' },
+      },
+      required: ['limit'],
+    })
+  })
+})
+
+const PIXEL = 'iVBORw0KGgo='
+const PIXEL_URL = `data:image/png;base64,${PIXEL}`
+const asUser = (part) => [{ role: 'user', content: [part] }]
+
+it.each([
+  [
+    'chat',
+    { messages: asUser({ type: 'image_url', image_url: { url: PIXEL_URL } }) },
+    'messages[0].content must be a string',
+  ],
+  [
+    'messages',
+    {
+      max_tokens: 99,
+      messages: asUser({ type: 'image', source: { type: 'base64', media_type: 'image/png', data: PIXEL } }),
+    },
+    'image input is not supported',
+  ],
+  [
+    'responses',
+    { input: asUser({ type: 'input_image', image_url: PIXEL_URL }) },
+    'No endpoints found that support image input',
+  ],
+  [
+    'gemini',
+    { contents: [{ role: 'user', parts: [{ inlineData: { mimeType: 'image/png', data: PIXEL } }] }] },
+    'Image input is not supported for this model',
+  ],
+])('puts a placeholder for an image that is refused in a call forwarded to %s', async (protocol, given, complaint) => {
+  const lab = await before(protocol, { check: ({ body }) => refuseIf(JSON.stringify(body).includes(PIXEL), complaint) })
+  expect((await lab.post(PATHS[protocol], { ...hello(protocol), ...given })).status).toBe(200)
+  expect(JSON.stringify(lab.sent())).toContain('image omitted')
 })
 
 it('lays the extra body over a request, and reports a refusal of it rather than dropping it', async () => {

@@ -4,8 +4,10 @@ import { type Fields, fieldsOf, stringOf } from '../../wire/json.ts'
 import type { ProxyOptions } from '../types.ts'
 import type { Adaptation } from './adaptation.ts'
 import { HISTORY_ADAPTATIONS } from './history.ts'
+import { WITHOUT_IMAGES } from './images.ts'
 import { refusedFields } from './refused-fields.ts'
 import { capAdaptations, SETTING_ADAPTATIONS } from './settings.ts'
+import { FLAT_SCHEMAS } from './tool-schemas.ts'
 
 const EFFORT_FIELDS = ['reasoning_effort', 'reasoning', 'thinking', 'output_config', 'thinkingConfig']
 
@@ -24,7 +26,7 @@ export function candidatesFor(
     ...(protocol === 'messages' ? ['max_tokens'] : []),
   ]
   return [
-    ...[...SETTING_ADAPTATIONS, ...HISTORY_ADAPTATIONS].filter(
+    ...[...SETTING_ADAPTATIONS, ...HISTORY_ADAPTATIONS, WITHOUT_IMAGES, FLAT_SCHEMAS].filter(
       ({ only = protocol, complaint: known }) => only === protocol && known.test(complaint),
     ),
     ...capAdaptations(complaint, sent, protocol === 'messages'),

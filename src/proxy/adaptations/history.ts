@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import type { ChatMessage, ChatRequest } from '../../wire/chat.ts'
 import { type Fields, fieldsOf, listOf, stringOf } from '../../wire/json.ts'
-import { contentOf, isImage, textPart } from '../../wire/shared/content.ts'
+import { isImage, textPart } from '../../wire/shared/content.ts'
 import { joinMessages, systemAsUserText } from '../../wire/shared/system.ts'
 import type { KnownAdaptation } from './adaptation.ts'
 
@@ -23,12 +23,6 @@ export const HISTORY_ADAPTATIONS: readonly KnownAdaptation[] = [
     chat: shortenIds,
   },
   {
-    change: 'images: replaced by a placeholder',
-    complaint:
-      /(image|vision|multi-?modal).*(not support|unsupported|only supported)|(not support|unknown variant|not a|support).{0,20}(image|vision|multi-?modal)/is,
-    chat: removeImages,
-  },
-  {
     change: 'output schema: asked for in words',
     complaint:
       /(response_format|json_schema).*(unavailable|not (be )?support|unsupported)|not support.{0,40}json_schema|output_config\.format|text\.format/is,
@@ -39,6 +33,11 @@ export const HISTORY_ADAPTATIONS: readonly KnownAdaptation[] = [
     complaint: /missing.*reasoning_content|reasoning_content.*(missing|passed back)/is,
     only: 'chat',
     chat: fillReasoning,
+  },
+  {
+    change: 'thinking of earlier turns: left out',
+    complaint: /invalid .?signature|thinking.*cannot be modified/is,
+    chat: removeThinking,
   },
 ]
 
@@ -90,15 +89,17 @@ function fillReasoning(request: ChatRequest): ChatRequest | undefined {
   )
 }
 
-function removeImages(request: ChatRequest): ChatRequest | undefined {
-  return mapMessages(request, (message) => {
-    if (!Array.isArray(message.content) || !message.content.some(isImage)) return message
-    const parts = message.content.map((part) => (isImage(part) ? textPart('[image omitted: text-only model]') : part))
-    return { ...message, content: contentOf(parts) }
-  })
+/** Claude binds thinking to all that came before it, and some agents rewrite their history. */
+function removeThinking(request: ChatRequest): ChatRequest | undefined {
+  return mapMessages(request, (message) =>
+    message.reasoning_details ? { ...message, reasoning_details: undefined } : message,
+  )
 }
 
-function mapMessages(request: ChatRequest, change: (message: ChatMessage) => ChatMessage): ChatRequest | undefined {
+export function mapMessages(
+  request: ChatRequest,
+  change: (message: ChatMessage) => ChatMessage,
+): ChatRequest | undefined {
   return withMessages(request, request.messages.map(change))
 }
 

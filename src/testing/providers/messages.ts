@@ -27,7 +27,15 @@ export const messages = {
       body.thinking?.budget_tokens >= body.max_tokens,
       '`max_tokens` must be greater than `thinking.budget_tokens`.',
     )
+    refuseIf(
+      !thinks(body) && body.context_management?.edits?.some(({ type }) => type.startsWith('clear_thinking')),
+      '`clear_thinking_20251015` strategy requires `thinking` to be enabled or adaptive',
+    )
     for (const tool of body.tools ?? []) {
+      refuseIf(
+        ['oneOf', 'allOf', 'anyOf'].some((keyword) => tool.input_schema?.[keyword]),
+        'input_schema does not support oneOf, allOf, or anyOf at the top level',
+      )
       refuseIf(!tool.type && tool.input_schema?.type !== 'object', "input_schema.type: Input should be 'object'")
     }
     let open = []

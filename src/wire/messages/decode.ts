@@ -7,6 +7,14 @@ export function messagesDecoder(nameOf: ToolNamer): (event: Fields) => Piece {
   /** The blocks that have started and are still needed, by index. */
   const open = new Map<unknown, Fields>()
   let usage: Fields = {}
+  /** What the reply has held so far. Thinking has to go back in its place among that. */
+  const seen = { text: false, calls: 0 }
+  const stateIn = (block: Fields): Fields[] => {
+    seen.text ||= block.type === 'text'
+    if (block.type === 'tool_use') seen.calls++
+    if (block.type !== 'thinking' && block.type !== 'redacted_thinking') return []
+    return [{ ...stateOf('messages', block), ...((seen.text || seen.calls > 0) && { after_calls: seen.calls }) }]
+  }
 
   const callOf = (block: Fields, index: unknown, args: unknown): Fields => ({
     index,
@@ -38,7 +46,7 @@ export function messagesDecoder(nameOf: ToolNamer): (event: Fields) => Piece {
     open.delete(index)
     // Some servers give a call's input whole, at its start.
     const whole = block.type === 'tool_use' && !block.partial_json && Object.keys(fieldsOf(block.input)).length > 0
-    return { state: stateIn([block]), calls: whole ? [{ index, function: { arguments: block.input } }] : undefined }
+    return { state: stateIn(block), calls: whole ? [{ index, function: { arguments: block.input } }] : undefined }
   }
   const whole = (message: Fields): Piece => {
     const blocks = listOf(message.content)
@@ -47,7 +55,7 @@ export function messagesDecoder(nameOf: ToolNamer): (event: Fields) => Piece {
       text: blocks.map(({ text }) => stringOf(text)).join(''),
       reasoning: blocks.map(({ thinking }) => stringOf(thinking)).join(''),
       calls: blocks.flatMap((block, index) => (block.type === 'tool_use' ? callOf(block, index, block.input) : [])),
-      state: stateIn(blocks),
+      state: blocks.flatMap(stateIn),
       ...ending(message, message.usage),
     }
   }
@@ -62,10 +70,4 @@ export function messagesDecoder(nameOf: ToolNamer): (event: Fields) => Piece {
     if (event.error) return { error: event.error }
     return Array.isArray(event.content) ? whole(event) : {}
   }
-}
-
-function stateIn(blocks: Fields[]): Fields[] {
-  return blocks
-    .filter(({ type }) => type === 'thinking' || type === 'redacted_thinking')
-    .map((block) => stateOf('messages', block))
 }

@@ -1,8 +1,8 @@
 import type { ChatMessage, ChatPart, ChatRequest } from '../chat.ts'
-import { type Fields, listOf, present } from '../json.ts'
+import { type Fields, fieldsOf, listOf, present } from '../json.ts'
 import { markContent, markOf } from '../shared/caching.ts'
 import { omitted } from '../shared/content.ts'
-import { argumentsOf, inlineImage, type Portable, parametersOf, portable, statesIn } from '../shared/encoding.ts'
+import { argumentsOf, inlineImage, type Portable, parametersOf, portable, wrappedStatesIn } from '../shared/encoding.ts'
 import { partsOf } from '../shared/system.ts'
 
 /** The protocol wants a cap on every call. */
@@ -54,9 +54,20 @@ function blocksOf(message: ChatMessage, dropped: Set<string>): Fields[] {
   const blocks =
     message.role === 'tool'
       ? [{ type: 'tool_result', tool_use_id: validId(message.tool_call_id ?? ''), content: said }]
-      : [...statesIn(message, 'messages'), ...said, ...calls]
+      : interleaved(wrappedStatesIn(message, 'messages'), said, calls)
   const mark = markOf(message)
   return mark ? listOf(markContent(blocks, mark)) : blocks
+}
+
+/** Claude refuses thinking that has moved, or that ends a message. Any with `after_calls` followed the text and that many calls. */
+function interleaved(states: Fields[], said: Fields[], calls: Fields[]): Fields[] {
+  const blocks = [...said, ...calls]
+  const last = Math.max(0, blocks.length - 1)
+  for (const { native, after_calls } of states.toReversed()) {
+    const place = typeof after_calls === 'number' ? said.length + after_calls : 0
+    blocks.splice(Math.min(place, last), 0, fieldsOf(native))
+  }
+  return blocks
 }
 
 /** The protocol refuses a text block with nothing in it. */

@@ -17,7 +17,7 @@ export const messagesProtocol: Protocol = {
   confine: (body, dropped) => keepOwnTools(body, ({ type }) => !type || OWN_TYPES.test(stringOf(type)), dropped),
   withEffort(body, effort) {
     const { display } = fieldsOf(body.thinking)
-    if (effort === 'none') return { ...withLevel(body, undefined), thinking: { type: 'disabled' } }
+    if (effort === 'none') return withoutThinking(withLevel(body, undefined))
     return { ...withLevel(body, effort === 'minimal' ? 'low' : effort), thinking: { type: 'adaptive', display } }
   },
   withCaching(body) {
@@ -25,6 +25,14 @@ export const messagesProtocol: Protocol = {
     return { ...body, system: markContent(body.system), messages: markConversation(listOf(body.messages)) }
   },
   decoder: messagesDecoder,
+}
+
+/** An edit that clears thinking is refused when there is none. */
+function withoutThinking(body: Fields): Fields {
+  const given = listOf(fieldsOf(body.context_management).edits)
+  const edits = given.filter(({ type }) => !stringOf(type).startsWith('clear_thinking'))
+  const off = { ...body, thinking: { type: 'disabled' } }
+  return edits.length === given.length ? off : overlay(off, { context_management: edits.length > 0 ? { edits } : null })
 }
 
 function withLevel(body: Fields, effort: string | undefined): Fields {

@@ -4,7 +4,14 @@ import type { Piece } from '../protocol.ts'
 const IN_ORDER = {
   stop: ['stop', 'end_turn', 'stop_sequence', 'eos', 'eos_token', 'complete', 'pause_turn', 'compaction'],
   tool_calls: ['tool_calls', 'tool_call', 'function_call', 'tool_use'],
-  length: ['length', 'max_tokens', 'max_output_tokens', 'model_length', 'model_context_window_exceeded'],
+  length: [
+    'length',
+    'max_tokens',
+    'max_output_tokens',
+    'model_length',
+    'model_context_window_exceeded',
+    'continuation',
+  ],
 }
 /** Some servers spell out that a reply is still going on. */
 const NOT_YET = ['null', 'none', 'finish_reason_unspecified']

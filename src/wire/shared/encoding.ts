@@ -64,7 +64,9 @@ export function stateOf(protocol: DialectName, native: Fields): Fields {
 }
 
 export function statesIn(message: ChatMessage, protocol: DialectName): Fields[] {
-  return listOf(message.reasoning_details)
-    .filter(({ type }) => stringOf(type) === `lab.${protocol}`)
-    .map(({ native }) => fieldsOf(native))
+  return wrappedStatesIn(message, protocol).map(({ native }) => fieldsOf(native))
+}
+
+export function wrappedStatesIn(message: ChatMessage, protocol: DialectName): Fields[] {
+  return listOf(message.reasoning_details).filter(({ type }) => stringOf(type) === `lab.${protocol}`)
 }
