@@ -67,6 +67,7 @@ async function writeScenario(repo: string, revision: string, flags: Flags, setti
   const { readChange } = await import('./from-commit/change.ts')
   const { fittingEnvironment } = await import('./from-commit/environment.ts')
   const { scenarioFiles } = await import('./from-commit/files.ts')
+  const { describeSplit, splitChange } = await import('./from-commit/split.ts')
   const { testPaths } = await import('../util/test-paths.ts')
 
   const { test, image, setup } = flags
@@ -89,17 +90,24 @@ async function writeScenario(repo: string, revision: string, flags: Flags, setti
   if (existsSync(dir)) throw new LabError('BAD_OUTPUT', `${dir} exists. Remove it, or give another --name.`)
 
   const change = await readChange(source)
+  const isTest = testPaths(flags.tests)
+  const split = splitChange(change, isTest)
   const files = scenarioFiles({
     change,
+    split,
     url: isGitUrl(repo) ? repo : relative(dir, location).replaceAll(sep, '/'),
     test,
     timeoutSeconds,
-    isTest: testPaths(flags.tests),
+    isTest,
     environment: flags.environment ? await fittingEnvironment(change, test, { image, setup }) : undefined,
   })
   for (const [path, content] of Object.entries(files)) {
     await mkdir(dirname(join(dir, path)), { recursive: true })
     await writeFile(join(dir, path), content)
+  }
+  for (const line of describeSplit(split)) console.log(plainText(line))
+  if (settings.checkTimeout > 0 && timeoutSeconds >= settings.checkTimeout) {
+    console.log(`A checker is stopped after ${settings.checkTimeout} s. Set LAB_CHECK_TIMEOUT above --test-timeout.`)
   }
   return dir
 }

@@ -34,16 +34,23 @@ it('writes a scenario that hides the tests and the fix, and that a tampered test
   const project = bareProject({
     ...loopAgent(),
     ...shellTool('peek', 'git log --all --format=%s; ls test; grep -rl abs . "$LAB_SCENARIO"; true'),
+    ...shellTool('tester', `cat > pad.cjs <<'END'\n${FILES.fixed}END\necho 'throw 1' > "test/it's mine.cjs"`),
     ...shellTool('tamper', `echo "module.exports = () => '-007'" > pad.cjs; : > test/plain.cjs`),
   })
   const made = await fromCommit(project, [repo, 'fix', '--test', TEST, '--name', 'sign', '--no-environment'])
   expect(made.output).toContain('Proven: the reference passes, and doing nothing fails.')
+  expect(made.output).toContain('Tests: test/negative.cjs, test/wrong.cjs\nFix: pad.cjs\n')
   expect(made.exitCode).toBe(0)
   expect(project.read('scenarios/sign/prompt.txt')).toBe('Keep the "sign" in front\n\nIt came after the zeros.\n')
 
   const { output } = await project.lab(['run', '--attempts', '1'])
   const results = await project.results()
-  expect(verdicts(results), output).toEqual(['loop/sign: passed', 'peek/sign: failed', 'tamper/sign: failed'])
+  expect(verdicts(results), output).toEqual([
+    'loop/sign: passed',
+    'peek/sign: failed',
+    'tamper/sign: failed',
+    'tester/sign: passed',
+  ])
   expect(inShell(results[1].dir, 'cat attempt-1/trace/stdout.log')).toBe('Pad numbers\nplain.cjs\nwrong.cjs')
 })
 
@@ -57,6 +64,15 @@ it.each([
   const { exitCode, output } = await fromCommit(project, args, { LAB_CACHE: join(project.dir, 'cache') })
   expect(output).toContain(`Not proven: ${doubt}`)
   expect([exitCode, project.exists('scenarios/x/scenario.ts')]).toEqual([1, true])
+})
+
+it('warns of test data that it took for a part of the fix, and of a limit that would stop the tests', async () => {
+  const repo = await gitRepo(`echo 1 > a.js; save first; echo 2 > a.js; mkdir test data; echo 3 > data/three.txt
+    echo 'read("../data/three.txt")' > test/a.js; save fix`)
+  const args = [repo, 'HEAD', '--test', 'true', '--test-timeout', '1200', '--no-environment', '--no-verify']
+  const { output } = await fromCommit(bareProject(), args)
+  expect(output).toContain('The tests name data/three.txt, which only the fix creates.')
+  expect(output).toContain('A checker is stopped after 900 s. Set LAB_CHECK_TIMEOUT')
 })
 
 it('refuses what cannot become a scenario, and writes nothing', async () => {
