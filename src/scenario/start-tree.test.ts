@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { existsSync, readFileSync, rmSync } from 'node:fs'
+import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { describe, expect, it, vi } from 'vitest'
@@ -92,6 +92,15 @@ describe('fixtures that are a repository', () => {
     const dir = await laidOut({ fixtures, files: { made: '', 'made.log': '' } })
     expect(inShell(dir, 'git ls-files -z').split('\0')).toEqual(['.gitignore', 'kept.log', 'made', 'é *', ''])
     expect(inShell(dir, 'git status -s --ignored')).toBe('?? untracked\n!! ignored.log\n!! made.log\n!! private')
+  })
+
+  it('keep a repository in a folder below, without its history', async () => {
+    const fixtures = await tempTree({ notes: '' })
+    cpSync(await gitRepo('echo fix > a; save fix; echo bug > a; save bug'), join(fixtures, 'app'), { recursive: true })
+    const dir = await laidOut({ fixtures })
+    expect(inShell(dir, 'ls -A; cd app; git log --all --format=%s; git ls-files; git status -s')).toBe(
+      'app\nnotes\nStart\na',
+    )
   })
 
   it('give the same few files in .git every time, past the size at which git tidies up in the background', async () => {

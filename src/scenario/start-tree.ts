@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs'
+import { existsSync, lstatSync } from 'node:fs'
 import { chmod, cp, mkdir, writeFile } from 'node:fs/promises'
-import { basename, dirname, join, sep } from 'node:path'
+import { basename, dirname, join, relative, sep } from 'node:path'
 import { commitAfresh } from './git/fresh-commit.ts'
 import { checkOut, type Repo } from './git/history.ts'
 import { scriptsIn } from './own-files.ts'
@@ -12,11 +12,17 @@ export async function layOutTree(
   files: Record<string, string | Uint8Array>,
   repo?: Repo & { cacheDir: string },
 ): Promise<void> {
+  const nested: string[] = []
   if (fixtures) {
     await cp(`${fixtures}${sep}`, dir, {
       recursive: true,
       verbatimSymlinks: true,
-      filter: (path) => basename(path) !== '.git',
+      filter(path) {
+        const folder = relative(fixtures, dirname(path))
+        // A submodule has a file of that name, and becomes a part of the repository around it.
+        if (basename(path) === '.git' && folder && lstatSync(path).isDirectory()) nested.push(folder)
+        return basename(path) !== '.git'
+      },
     })
     for (const [name, text] of Object.entries(await scriptsIn(dir))) {
       await chmod(join(dir, name), 0o755)
@@ -30,4 +36,5 @@ export async function layOutTree(
   // The repository comes last, so that nothing is written through a link of its own.
   if (repo) await checkOut(dir, repo, repo.cacheDir)
   else if (fixtures && existsSync(join(fixtures, '.git'))) await commitAfresh(dir, fixtures, Object.keys(files))
+  for (const folder of nested.sort()) await commitAfresh(join(dir, folder), join(fixtures ?? '', folder), [])
 }
