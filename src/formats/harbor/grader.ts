@@ -20,9 +20,10 @@ export function judge(
     ...(config.steps.length > 0 && { steps: steps.map(({ name = '', rewards }) => ({ name, rewards })) }),
   })
   const summary = describeRewards(rewards)
-  if (isFull(rewards) && unplayed === 0) return summary
-  const why = endedBy ?? (unplayed > 0 ? `The agent was stopped in step ${steps.length} of ${planned.length}.` : '')
   const short = steps.findLast((step) => !isFull(step.rewards))
+  // Where steps name their rewards differently, the mean of full rewards is less than 1.
+  if ((isFull(rewards) || !short) && unplayed === 0) return summary
+  const why = endedBy ?? (unplayed > 0 ? `The agent was stopped in step ${steps.length} of ${planned.length}.` : '')
   const output = short?.output
     ? `\nThe verifier's output${short.name ? ` in ${short.name}` : ''} ends:\n${short.output}`
     : ''

@@ -40,6 +40,7 @@ it.each([
   ['mean', [{ reward: 1, speed: 0 }], 1, undefined, true, { reward: 1, speed: 0 }],
   ['mean', [{ a: 1, b: 0.9 }], 1, undefined, false, { a: 1, b: 0.9 }],
   ['mean', [{ a: 1 }, { a: 0, b: 1 }], 2, undefined, false, { a: 0.5, b: 0.5 }],
+  ['mean', [{ reward: 1 }, { right: 1 }], 2, undefined, true, { reward: 0.5, right: 0.5 }],
   ['final', [{ reward: 0 }, { reward: 1 }], 2, undefined, true, { reward: 1 }],
   ['mean', [{ reward: 0.4 }], 2, 'min_reward', false, { reward: 0.4 }],
   ['mean', [{ reward: 1 }], 2, undefined, false, { reward: 0.5 }],
