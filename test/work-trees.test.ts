@@ -38,6 +38,11 @@ const TASKS = {
       const command = 'for each in key given drop; do ls -ld $each | cut -c -10; done; echo changed > lib/a; cat hop'
       await expect(attempt).toPassCommand(command, { stdout })`,
   }),
+  ...task('put-back', {
+    fixtures: { source: 'right' },
+    solution: 'printf wrong > source; cp source built; sleep 1.1; printf right > source',
+    check: `await expect(attempt).toPassCommand('[ built -nt source ] || cp source built; cat built', { stdout: 'right' })`,
+  }),
   ...task('cut-unread', { solution: 'truncate -s 2G huge; echo done > out.txt' }),
   ...task('cut-read', {
     fixtures: { huge: 'old' },
@@ -72,6 +77,7 @@ function inRuntime(LAB_RUNTIME) {
       'not-done': { status: 'failed' },
       'linked-program': { status: 'passed' },
       modes: { status: 'passed' },
+      'put-back': { status: 'passed' },
       'cut-unread': { status: 'passed', notes: [expect.stringContaining('work/huge was not kept')] },
       'cut-read': cut,
       'cut-command': cut,
@@ -90,11 +96,15 @@ function inRuntime(LAB_RUNTIME) {
     )
 
     // As another machine would: with a copy of the data, and fixtures that have moved on.
-    cpSync(join(project.dir, '.lab'), join(project.dir, 'merged'), { recursive: true, verbatimSymlinks: true })
+    cpSync(join(project.dir, '.lab'), join(project.dir, 'merged'), {
+      recursive: true,
+      verbatimSymlinks: true,
+      preserveTimestamps: true,
+    })
     rmSync(join(project.dir, '.lab'), { recursive: true })
     rmSync(join(project.dir, 'scenarios/vendored/fixtures/node_modules'), { recursive: true })
     const elsewhere = { ...env, LAB_DATA: 'merged' }
-    const regraded = await project.lab(['regrade', 'reference', 'vendored,live,modes'], elsewhere)
+    const regraded = await project.lab(['regrade', 'reference', 'vendored,live,modes,put-back'], elsewhere)
     expect(regraded.exitCode, regraded.output).toBe(0)
     expect(regraded.output).toContain('reference on live: Its live checks cannot be repeated')
     await project.lab(['unpack', 'reference', 'vendored', 'out'], elsewhere)

@@ -18,6 +18,8 @@ const manifestSchema = z.object({
   cut: z.array(z.object({ path: z.string(), reason: z.string() })),
   /** Paths with the modes that their stored copies lack, such as 0o400. */
   modes: z.array(z.tuple([z.string().refine(isInnerPath), z.int().min(0).max(0o7777)])).optional(),
+  /** Files that the agent left with only a new modification time, in milliseconds. */
+  times: z.array(z.tuple([z.string().refine(isInnerPath), z.number()])).optional(),
   /** Where the agent had the tree, if a link in it says so. */
   root: z.string().optional(),
 })

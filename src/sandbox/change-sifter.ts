@@ -6,6 +6,8 @@ import { hashFile } from './hash-file.ts'
 /** Sets what a supervisor sent as touched against the starting tree. It follows no link of either. */
 export class ChangeSifter {
   readonly removed: string[] = []
+  /** Files that are as they were but for their time. A build tool goes by that. */
+  readonly times: [path: string, mtimeMs: number][] = []
   /** The size of the starting tree's files that were touched or removed. */
   formerBytes = 0
   readonly #startDir: string
@@ -56,6 +58,7 @@ export class ChangeSifter {
     if (is.isFile()) this.formerBytes += was.size
     const read = is.isFile() ? hashFile : readlink
     if (was.size !== is.size || !sameMode || (await read(before)) !== (await read(after))) return true
+    if (is.isFile() && Math.abs(is.mtimeMs - was.mtimeMs) >= 1) this.times.push([path, is.mtimeMs])
     await rm(after)
     return false
   }

@@ -59,6 +59,7 @@ describeEachRuntime(({ open, contained }) => {
     const changesOf = await prepared()
     expect(await changesOf('touch top .cache/kept; echo x >> b/x; printf uno > b/x; cat a/x')).toEqual({
       files: [],
+      times: ['.cache/kept', 'b/x', 'top'].map((path) => [path, expect.any(Number)]),
       removed: [],
       grownBytes: 0,
       omitted: [],

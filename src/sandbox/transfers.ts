@@ -14,7 +14,7 @@ import type { Folder, Sandbox } from './types.ts'
 const PATHS_PER_REQUEST = 1000
 
 type Received = z.output<typeof treeReply> & { writer: NotingWriter }
-type Transfers = Pick<Sandbox, 'copyIn' | 'writeFiles' | 'remove' | 'copyOut' | 'copyChanges'>
+type Transfers = Pick<Sandbox, 'copyIn' | 'writeFiles' | 'remove' | 'setTimes' | 'copyOut' | 'copyChanges'>
 
 /** The ways in which files enter and leave a sandbox. */
 export function transfers(client: SupervisorClient, pathOf: (folder: Folder) => string): Transfers {
@@ -46,6 +46,11 @@ export function transfers(client: SupervisorClient, pathOf: (folder: Folder) => 
         await client.ask({ op: 'remove', dir: pathOf(folder), paths: left.splice(0, PATHS_PER_REQUEST) })
       }
     },
+    async setTimes(folder, times) {
+      for (const left = times.map(([path, ms]) => [inner(path), ms] as const); left.length > 0; ) {
+        await client.ask({ op: 'times', dir: pathOf(folder), times: left.splice(0, PATHS_PER_REQUEST) })
+      }
+    },
     async copyOut(folder, hostDir) {
       const { bytes, omitted } = await get({ op: 'get', dir: pathOf(folder) }, hostDir)
       return { kb: Math.ceil(bytes / 1024), omitted }
@@ -60,6 +65,7 @@ export function transfers(client: SupervisorClient, pathOf: (folder: Folder) => 
         grownBytes: bytes - sifter.formerBytes,
         omitted,
         ...(writer.modes.size > 0 && { modes: [...writer.modes] }),
+        ...(sifter.times.length > 0 && { times: sifter.times }),
         ...(writer.targets.some((target) => `${target}/`.startsWith(`${root}/`)) && { root }),
       }
     },

@@ -206,6 +206,8 @@ export interface CopiedChanges extends Pick<CopiedTree, 'omitted'> {
   grownBytes: number
   /** Paths with the modes that their copies lack. */
   modes?: [string, number][]
+  /** Files that have only a new modification time, in milliseconds, and so no copy. */
+  times?: [string, number][]
   /** Where the tree was, if a link in it says so. */
   root?: string
 }
@@ -226,13 +228,15 @@ export interface Sandbox extends AsyncDisposable {
   writeFiles(folder: Folder, files: Readonly<Record<string, string | Uint8Array>>): Promise<void>
   /** Removes files and folders by relative path, without following a link. One that is missing is no error. */
   remove(folder: Folder, paths: readonly string[]): Promise<void>
+  /** Sets files' modification times, in milliseconds, without following a link. One that is missing is no error. */
+  setTimes(folder: Folder, times: readonly (readonly [string, number])[]): Promise<void>
   /** When it resolves, no process that the command started is left, unless it asked to `keep` them. */
   exec(command: Command): Promise<CommandResult>
   /** Copies a folder into a host folder, within limits, scrubbing nothing. Never writes outside `hostDir`. */
   copyOut(folder: Folder, hostDir: string): Promise<CopiedTree>
   /**
    * In a task's sandbox: copies what differs from the starting tree, of which `startDir` is a copy, into the empty
-   * `hostDir`. `remove` and then `copyIn` lay these changes into another sandbox of the task.
+   * `hostDir`. `remove`, `copyIn` and `setTimes` lay these changes into another sandbox of the task.
    */
   copyChanges(startDir: string, hostDir: string): Promise<CopiedChanges>
   /** Replaces the list that the sandbox was started with, and closes the connections that it no longer allows. */

@@ -23,6 +23,7 @@ export async function layWork(sandbox: Sandbox, work: Work, start: Start): Promi
   }
   if (work.removed.length > 0) await sandbox.remove('work', work.removed)
   await sandbox.copyIn(work.dir, 'work')
+  await sandbox.setTimes('work', work.times ?? [])
   const { leaving, moved } = await oddLinks(work, start.dir, sandbox.paths.work)
   await dropLinks(sandbox, leaving, start.ownImage)
   await mendLinks(sandbox, moved)

@@ -26,10 +26,11 @@ export async function keepWork(
   const start = await workspace.startTree()
   const dir = changesDirOf(attemptDir)
   const { work, omitted, grownBytes } = await wholeOrNothing(dir, changesOf(sandbox, start.dir, dir))
-  const { removed, cut, modes, root } = work
-  if (workspace.packed) await writeManifest(attemptDir, { start: start.id, removed, cut, modes, root })
+  const { removed, cut, modes, times, root } = work
+  if (workspace.packed) await writeManifest(attemptDir, { start: start.id, removed, cut, modes, times, root })
   else {
-    if (cut.length > 0 || modes || root) await writeManifest(attemptDir, { removed: [], cut, modes, root })
+    if (cut.length > 0 || modes || times || root)
+      await writeManifest(attemptDir, { removed: [], cut, modes, times, root })
     const whole = wholeDirOf(attemptDir)
     await wholeOrNothing(dir, wholeOrNothing(whole, copyTree(folderOf(work), whole)))
   }
@@ -39,8 +40,8 @@ export async function keepWork(
 async function changesOf(sandbox: Sandbox, base: string, dir: string): Promise<CopiedChanges & { work: Work }> {
   const changes = await sandbox.copyChanges(base, dir)
   const cut = changes.omitted.filter((each) => each.cut).map(({ path, reason }) => ({ path, reason }))
-  const { removed, modes, root } = changes
-  return { ...changes, work: { dir, base, removed, cut, modes, root } }
+  const { removed, modes, times, root } = changes
+  return { ...changes, work: { dir, base, removed, cut, modes, times, root } }
 }
 
 /** Between two turns: a fresh sandbox with what the agent has done so far. */

@@ -37,6 +37,7 @@ export async function supervise(scratch: string, where: 'container' | 'pod' | 'h
     }
     if (request.op === 'put') await workspace.put(request.dir, new Reader(channel))
     if (request.op === 'remove') await workspace.remove(request.dir, request.paths)
+    if (request.op === 'times') await workspace.setTimes(request.dir, request.times)
     if (request.op === 'mark') await workspace.mark(request.baked)
     if (request.op === 'get') await pipeline(workspace.get(request.dir), channel, { end: false })
     if (request.op === 'changes') await pipeline(await workspace.changes(), channel, { end: false })

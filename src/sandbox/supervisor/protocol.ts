@@ -52,6 +52,7 @@ export type Request =
   | { op: 'listen'; listeners: readonly Listener[] }
   | { op: 'put' | 'get'; dir: string }
   | { op: 'remove'; dir: string; paths: readonly string[] }
+  | { op: 'times'; dir: string; times: readonly (readonly [string, number])[] }
   | { op: 'mark'; baked: boolean }
   | { op: 'dial'; port: number }
   | { op: 'changes' | 'ports' | 'ping' }

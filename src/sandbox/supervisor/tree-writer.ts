@@ -1,4 +1,4 @@
-import { chmod, lchown, lstat, mkdir, open, rm, symlink, writeFile } from 'node:fs/promises'
+import { chmod, lchown, lstat, lutimes, mkdir, open, rm, symlink, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Account } from './account.ts'
 
@@ -40,7 +40,7 @@ export class TreeWriter {
     const handle = await this.#create(entry.path, (target) => open(target, 'wx', 0o600))
     try {
       await writeFile(handle, bytes)
-      const modified = Math.min(Math.max(entry.mtimeMs, 0), LATEST_MS) / 1000
+      const modified = secondsOf(entry.mtimeMs)
       await Promise.all([
         handle.utimes(modified, modified),
         handle.chmod((entry.mode & 0o777) | 0o600),
@@ -52,11 +52,22 @@ export class TreeWriter {
   }
 
   async remove(path: string): Promise<void> {
-    for (let parent = parentOf(path); parent !== ''; parent = parentOf(parent)) {
-      if (!(await lstat(join(this.#root, parent)).catch(() => undefined))?.isDirectory()) return
-    }
+    if (!(await this.#isBelowFolders(path))) return
     this.#folders.clear()
     await rm(join(this.#root, path), { recursive: true, force: true })
+  }
+
+  /** A file that is gone, or that came with the image and is another user's, stays as it is. */
+  async setTime(path: string, mtimeMs: number): Promise<void> {
+    const modified = secondsOf(mtimeMs)
+    if (await this.#isBelowFolders(path)) await lutimes(join(this.#root, path), modified, modified).catch(() => {})
+  }
+
+  async #isBelowFolders(path: string): Promise<boolean> {
+    for (let parent = parentOf(path); parent !== ''; parent = parentOf(parent)) {
+      if (!(await lstat(join(this.#root, parent)).catch(() => undefined))?.isDirectory()) return false
+    }
+    return true
   }
 
   async #create<T>(path: string, make: (target: string) => Promise<T>): Promise<T> {
@@ -76,6 +87,10 @@ export class TreeWriter {
   async #own(target: string): Promise<void> {
     if (this.#owner) await lchown(target, this.#owner.uid, this.#owner.gid)
   }
+}
+
+function secondsOf(mtimeMs: number): number {
+  return Math.min(Math.max(mtimeMs, 0), LATEST_MS) / 1000
 }
 
 function parentOf(path: string): string {

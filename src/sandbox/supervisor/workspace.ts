@@ -62,6 +62,11 @@ export class Workspace {
     for (const path of paths) await writer.remove(path)
   }
 
+  async setTimes(dir: string, times: readonly (readonly [string, number])[]): Promise<void> {
+    const writer = this.#writer(dir)
+    for (const [path, mtimeMs] of times) await writer.setTime(path, mtimeMs)
+  }
+
   get(dir: string): AsyncGenerator<Buffer> {
     this.commands.suspendKept()
     return sendTree(this.#resolve(dir), TREE_LIMITS)
