@@ -4,7 +4,7 @@ const TEST_FOLDER =
   /(^|\/)(tests?|specs?|__tests__|__snapshots__|__mocks__|__fixtures__|test[_-]?data|e2e)\/|^(testing|fixtures)\//i
 const TEST_FILE = /^(tests?|conftest)\.\w+$|^test[_-]|[._-](tests?|test-d)\.\w+$|\.snap$/i
 /** In other languages and deeper folders, a spec is usually code or an API's description. */
-const SPEC_FILE = /(^|[._-])spec\.([cm]?[jt]sx?|coffee|rb|cr|lua)$/i
+const SPEC_FILE = /(^|[._-])spec\.([cm]?[jt]sx?|coffee|rb|cr|lua|sh|exs)$/i
 
 /** Tells a repository's tests and their data: by the files and folders that were named, or else by the usual names. */
 export function testPaths(named: readonly string[] = []): (path: string) => boolean {

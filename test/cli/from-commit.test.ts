@@ -35,6 +35,10 @@ it('writes a scenario that hides the tests and the fix, and that a tampered test
     ...loopAgent(),
     ...shellTool('peek', 'git log --all --format=%s; ls test; grep -rl abs . "$LAB_SCENARIO"; true'),
     ...shellTool('tester', `cat > pad.cjs <<'END'\n${FILES.fixed}END\necho 'throw 1' > "test/it's mine.cjs"`),
+    ...shellTool(
+      'placer',
+      `cat > test/pad.cjs <<'END'\n${FILES.fixed}END\necho 'module.exports = require("./test/pad.cjs")' > pad.cjs`,
+    ),
     ...shellTool('tamper', `echo "module.exports = () => '-007'" > pad.cjs; : > test/plain.cjs`),
   })
   const made = await fromCommit(project, [repo, 'fix', '--test', TEST, '--name', 'sign', '--no-environment'])
@@ -48,6 +52,7 @@ it('writes a scenario that hides the tests and the fix, and that a tampered test
   expect(verdicts(results), output).toEqual([
     'loop/sign: passed',
     'peek/sign: failed',
+    'placer/sign: passed',
     'tamper/sign: failed',
     'tester/sign: passed',
   ])

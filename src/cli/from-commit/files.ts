@@ -15,8 +15,6 @@ export interface Draft {
 }
 
 const TRAILER = /^[\w-]+-by:.*\n?|^Change-Id:.*\n?/gim
-/** Lists the agent's tests for the checker's shell. */
-const ADDED = '.added-tests'
 const literal = (value: unknown): string => JSON.stringify(value)
 
 /** The files of a scenario's folder. */
@@ -42,8 +40,7 @@ export function scenarioFiles(draft: Draft): Record<string, string | Buffer> {
 
 function scenarioModule(draft: Draft, prompt: string, removed: string[]): string {
   const { change, url, test, timeoutSeconds, environment } = draft
-  const clearing = `while IFS= read -rd '' path; do [ -L "$path" ] || rm -f "$path"; done < ${ADDED}`
-  const command = `${clearing}\nrm -f ${[ADDED, ...removed].join(' ')}\n${test}`
+  const command = removed.length > 0 ? `rm -f ${removed.join(' ')}\n${test}` : test
   const fields = Object.entries(environment ?? {}).flatMap(([key, value]) =>
     value ? `    ${key}: ${literal(value)},\n` : [],
   )
@@ -51,9 +48,8 @@ function scenarioModule(draft: Draft, prompt: string, removed: string[]): string
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { expect } from 'vitest'
-import { defineScenario } from 'vitest-agent-lab'
+import { type Attempt, defineScenario } from 'vitest-agent-lab'
 
-const INSTALLED = /(^|\\/)(node_modules|site-packages|vendor)\\//
 const own = (path: string) => readFileSync(join(fileURLToPath(import.meta.url), '..', path))
 
 export default defineScenario({
@@ -66,18 +62,27 @@ ${fields.length > 0 ? `  environment: {\n${fields.join('')}  },\n` : ''}  limits
     const files: Record<string, Uint8Array> = {}
     for (const path of restored) files[path] = await attempt.start.bytes(path)
     for (const path of hidden) files[path] = own(\`hidden/\${path}.hidden\`)
-    // The agent's own tests could clash with these, so they are taken out. What it installed or built anew stays.
-    const likeTests = patterns.map((pattern: string) => new RegExp(pattern))
-    let added = ''
-    for (const path of await attempt.work.files()) {
-      if (path in files || INSTALLED.test(path) || !likeTests.some((like: RegExp) => like.test(path))) continue
-      const isInSources = await attempt.start.exists(path.includes('/') ? path.replace(/\\/.*/s, '') : '.')
-      if (isInSources && !(await attempt.start.exists(path))) added += \`./\${path}\\0\`
-    }
-    files[${literal(ADDED)}] = Buffer.from(added)
+    const options = { files, timeoutSeconds: ${timeoutSeconds} }
     const command = ${literal(command)}
-    await expect(attempt).toPassCommand(command, { files, timeoutSeconds: ${timeoutSeconds}, title: ${literal(`\`${test}\``)} })
+
+    // A test of the agent's may clash with these, or its code may need the file. So it passes with them or without.
+    const added = await addedTests(attempt, patterns.map((pattern: string) => new RegExp(pattern)))
+    const list = added.flatMap((path) => (path in files ? [] : \`./\${path}\\0\`)).join('')
+    const without = list && (await attempt.run(\`xargs -0 rm -f < .added; rm .added\\n\${command}\`, { ...options, files: { ...files, '.added': list } }))
+    if (without && without.exitCode === 0) return
+    await expect(attempt).toPassCommand(command, { ...options, title: ${literal(`\`${test}\``)} })
   },
 })
+
+/** Not those of its dependencies, nor any in a new folder at the top, which is usually a build's. */
+async function addedTests({ work, start }: Attempt, patterns: RegExp[]): Promise<string[]> {
+  const added: string[] = []
+  for (const path of await work.files()) {
+    if (/(^|\\/)(node_modules|site-packages|vendor)\\//.test(path) || !patterns.some((like) => like.test(path))) continue
+    const [top = '', ...below] = path.split('/')
+    if (!(await start.exists(path)) && (below.length === 0 || (await start.exists(top)))) added.push(path)
+  }
+  return added
+}
 `
 }

@@ -1,5 +1,6 @@
 import { posix } from 'node:path'
 import { LabError } from '../../util/errors.ts'
+import { listed } from '../../util/suggest.ts'
 import type { Change, FileChange } from './change.ts'
 
 /** A commit's files: those that arrive only for grading, and those that the agent has to get right. */
@@ -7,8 +8,6 @@ export interface Split {
   tests: FileChange[]
   fix: FileChange[]
 }
-
-const MOST_SHOWN = 10
 
 export function splitChange({ files }: Change, isTest: (path: string) => boolean): Split {
   // A checker lays in plain files only.
@@ -18,7 +17,7 @@ export function splitChange({ files }: Change, isTest: (path: string) => boolean
   if (hasTest && fix.length > 0) return { tests, fix }
   const cause = hasTest ? 'changes nothing but tests' : 'adds or changes no test'
   const fixes = 'Choose a commit with a fix and its test, or say which files are tests with --tests.'
-  throw new LabError('BAD_COMMIT', `The commit ${cause} (its files: ${listed(files) || 'none'}). ${fixes}`)
+  throw new LabError('BAD_COMMIT', `The commit ${cause} (its files: ${named(files) || 'none'}). ${fixes}`)
 }
 
 /** The proof cannot tell test data that was taken for a part of the fix, since the reference brings it along. */
@@ -26,11 +25,10 @@ export function describeSplit({ tests, fix }: Split): string[] {
   const isNamed = ({ path }: FileChange): boolean =>
     tests.some(({ after }) => after?.bytes.includes(posix.basename(path)))
   const needed = fix.filter((file) => !file.before && isNamed(file))
-  const warning = `The tests name ${listed(needed)}, which only the fix creates. Ask for that in prompt.txt, or if it is test data, name it with --tests.`
-  return [`Tests: ${listed(tests)}`, `Fix: ${listed(fix)}`, ...(needed.length > 0 ? [warning] : [])]
+  const warning = `The tests name ${named(needed)}, which only the fix creates. Ask for that in prompt.txt, or if it is test data, name it with --tests.`
+  return [`Tests: ${named(tests)}`, `Fix: ${named(fix)}`, ...(needed.length > 0 ? [warning] : [])]
 }
 
-function listed(files: readonly FileChange[]): string {
-  const shown = files.slice(0, MOST_SHOWN).map(({ path }) => path)
-  return shown.join(', ') + (files.length > MOST_SHOWN ? ` and ${files.length - MOST_SHOWN} more` : '')
+function named(files: readonly FileChange[]): string {
+  return listed(files.map(({ path }) => path))
 }
