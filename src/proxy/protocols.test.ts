@@ -239,6 +239,18 @@ it.each([
   expect(JSON.stringify(lab.sent())).toContain('image omitted')
 })
 
+it('does not blind a model that refuses one bad image', async () => {
+  const complaint = 'You uploaded an unsupported image. Supported image formats are png and jpeg.'
+  const lab = await before('responses', {
+    check: ({ body }) => refuseIf(JSON.stringify(body).includes(PIXEL), complaint),
+  })
+  await lab.post(PATHS.responses, {
+    ...hello('responses'),
+    input: asUser({ type: 'input_image', image_url: PIXEL_URL }),
+  })
+  expect([(await lab.proxy.close()).halt.kind, lab.mock.accepted]).toEqual(['request-rejected', []])
+})
+
 it('lays the extra body over a request, and reports a refusal of it rather than dropping it', async () => {
   const lab = await before('gemini', { extraBody: { generationConfig: { topK: 20, seed: null } } })
   await lab.ask(MODES[0])

@@ -7,10 +7,14 @@ const text = '[image omitted: text-only model]'
 /** The lists in which Messages, Responses and Gemini keep a conversation and its parts. A call's arguments are in none. */
 const LISTS = ['messages', 'input', 'contents', 'content', 'output', 'parts']
 
+const TEXT_ONLY =
+  /(image|vision|multi-?modal).*(not support|unsupported|only supported)|(not support|unknown variant|not a|support).{0,20}(image|vision|multi-?modal)|content.{0,20}must be a string/
+/** A model that refuses one bad image can see, and must not be blinded for the rest of the attempt. */
+const OF_ONE_IMAGE = /valid image|unsupported image|image formats?|image_generation/
+
 export const WITHOUT_IMAGES: KnownAdaptation = {
   change: 'images: replaced by a placeholder',
-  complaint:
-    /(image|vision|multi-?modal).*(not support|unsupported|only supported)|(not support|unknown variant|not a|support).{0,20}(image|vision|multi-?modal)|content.{0,20}must be a string/is,
+  complaint: new RegExp(`^(?!.*(${OF_ONE_IMAGE.source})).*?(${TEXT_ONLY.source})`, 'is'),
   chat: (request) =>
     mapMessages(request, (message) => {
       if (!Array.isArray(message.content) || !message.content.some(isImage)) return message
