@@ -110,6 +110,9 @@ function inRuntime(LAB_RUNTIME) {
     await project.lab(['unpack', 'reference', 'vendored', 'out'], elsewhere)
     expect(filesBelow(join(project.dir, 'out'))).toHaveLength(4)
     expect(project.read('out/Lib/venv/a.py')).toBe('fixed\n')
+    await project.lab(['unpack', 'reference', 'put-back', 'timed'], elsewhere)
+    const [source, built] = ['source', 'built'].map((name) => statSync(join(project.dir, 'timed', name)).mtimeMs)
+    expect(source).toBeGreaterThan(built)
   })
 }
 

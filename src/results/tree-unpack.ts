@@ -16,7 +16,7 @@ export async function unpackWork(attemptDir: string, dir: string): Promise<Work[
   try {
     const [start, whole] = [join(draft, 'start'), join(draft, 'whole')]
     const work = await readWork(attemptDir, (id) => restoreTree(id, attemptDir, start).then(() => start))
-    await copyTree(folderOf(work), whole)
+    await copyTree(folderOf(work), whole, work.times)
     await mkdir(dir, { recursive: true })
     for (const name of await readdir(whole)) await rename(join(whole, name), join(dir, name))
     return work.cut

@@ -95,11 +95,12 @@ describe('fixtures that are a repository', () => {
   })
 
   it('keep a repository in a folder below, without its history', async () => {
-    const fixtures = await tempTree({ notes: '' })
+    const fixtures = await tempTree({ notes: '', 'plain/.git/stray': '' })
     cpSync(await gitRepo('echo fix > a; save fix; echo bug > a; save bug'), join(fixtures, 'app'), { recursive: true })
-    const dir = await laidOut({ fixtures })
+    const dir = await laidOut({ fixtures, files: { 'app/made': '' } })
+    expect(existsSync(join(dir, 'plain/.git'))).toBe(false)
     expect(inShell(dir, 'ls -A; cd app; git log --all --format=%s; git ls-files; git status -s')).toBe(
-      'app\nnotes\nStart\na',
+      'app\nnotes\nplain\nStart\na\nmade',
     )
   })
 

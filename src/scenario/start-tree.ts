@@ -1,4 +1,4 @@
-import { existsSync, lstatSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { chmod, cp, mkdir, writeFile } from 'node:fs/promises'
 import { basename, dirname, join, relative, sep } from 'node:path'
 import { commitAfresh } from './git/fresh-commit.ts'
@@ -19,8 +19,9 @@ export async function layOutTree(
       verbatimSymlinks: true,
       filter(path) {
         const folder = relative(fixtures, dirname(path))
-        // A submodule has a file of that name, and becomes a part of the repository around it.
-        if (basename(path) === '.git' && folder && lstatSync(path).isDirectory()) nested.push(folder)
+        // A submodule's `.git` is a file, and it becomes a part of the repository around it.
+        const isRepository = basename(path) === '.git' && existsSync(join(path, 'HEAD'))
+        if (isRepository && folder && !folder.split(sep).includes('node_modules')) nested.push(folder)
         return basename(path) !== '.git'
       },
     })
@@ -36,5 +37,8 @@ export async function layOutTree(
   // The repository comes last, so that nothing is written through a link of its own.
   if (repo) await checkOut(dir, repo, repo.cacheDir)
   else if (fixtures && existsSync(join(fixtures, '.git'))) await commitAfresh(dir, fixtures, Object.keys(files))
-  for (const folder of nested.sort()) await commitAfresh(join(dir, folder), join(fixtures ?? '', folder), [])
+  for (const folder of nested.sort()) {
+    const generated = Object.keys(files).map((name) => relative(folder, name))
+    await commitAfresh(join(dir, folder), join(fixtures ?? '', folder), generated)
+  }
 }

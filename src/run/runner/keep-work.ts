@@ -32,7 +32,7 @@ export async function keepWork(
     if (cut.length > 0 || modes || times || root)
       await writeManifest(attemptDir, { removed: [], cut, modes, times, root })
     const whole = wholeDirOf(attemptDir)
-    await wholeOrNothing(dir, wholeOrNothing(whole, copyTree(folderOf(work), whole)))
+    await wholeOrNothing(dir, wholeOrNothing(whole, copyTree(folderOf(work), whole, times)))
   }
   return { work, diskAfterKb: Math.ceil((start.bytes + grownBytes) / 1024), notes: omissions('work', omitted) }
 }
