@@ -44,6 +44,19 @@ async function laysAndLifts(env, options = '') {
 
 it('lays work/ and home/ in, and leaves in the diff only what the agent did', () => laysAndLifts({}))
 
+it('adds to a linked folder, and hides nothing in it', async () => {
+  const project = tempProject({
+    ...scenario('one', { check: `await expect(attempt).toHaveLines('seen.txt', ['new', 'old', 'rule'])` }),
+    'scenarios/one/fixtures/.agents/skills/old.md': 'old\n',
+    ...shellTool('plain', 'cat .claude/skills/* .claude/rules/* >seen.txt'),
+    ...variant('guided', 'plain', { 'work/.claude/skills/new.md': 'new\n', 'work/.claude/rules/one.md': 'rule\n' }),
+  })
+  symlinkSync('.agents', join(project.dir, 'scenarios/one/fixtures/.claude'))
+  const { exitCode, output } = await project.vitest(['run'], { LAB_TOOLS: 'guided' })
+  expect(exitCode, output).toBe(0)
+  expect(changedIn((await project.results())[0])).toEqual(['seen.txt'])
+})
+
 it('keeps what it adds out of the commit of an agent that commits everything', async () => {
   const check = `await expect(attempt).toPassCommand('git ls-files; git status --short', { stdout: ['out.txt'] })`
   const commit = 'git init -q --template=; git add -A; git -c user.name=a -c user.email=a@example.com commit -qm all'

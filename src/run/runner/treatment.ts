@@ -1,7 +1,8 @@
 import { lstatSync } from 'node:fs'
 import { cp, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { dirname, join, posix, relative } from 'node:path'
 import type { Sandbox } from '../../sandbox/types.ts'
+import { locate } from '../../scenario/locate.ts'
 import { nameOf, TREATED_AREAS, type TreatmentFile } from '../../tool/treatment.ts'
 import type { Workspace } from '../workspace.ts'
 
@@ -16,9 +17,10 @@ const EXCLUDES = '.treatment-excludes'
 /** Lays a tool's `work/` and `home/` into the sandbox, and gives the agent's variables. A copy without links stays in `LAB_TOOL`. */
 export async function layTreatment(
   sandbox: Sandbox,
-  files: readonly TreatmentFile[],
+  given: readonly TreatmentFile[],
   workspace: Workspace,
 ): Promise<Record<string, string>> {
+  const files = await placed(given, (await workspace.startTree()).dir)
   await using staged = await folderIn(workspace)
   for (const each of files) {
     const file = join(staged.dir, nameOf(each))
@@ -30,6 +32,20 @@ export async function layTreatment(
     if (files.some((file) => file.area === area)) await sandbox.copyIn(join(staged.dir, area), area)
   }
   return hideFromGit(sandbox, workPathsOf(files))
+}
+
+/** A file below a linked folder, such as `.claude -> .agents`, goes beside those that are there. */
+async function placed(files: readonly TreatmentFile[], start: string): Promise<TreatmentFile[]> {
+  const resolved = async (path: string): Promise<string> => {
+    const parent = posix.dirname(path)
+    if (parent === '.') return path
+    const found = await locate(start, parent)
+    const folder = found.kind === 'found' && found.folder ? relative(start, found.path) : await resolved(parent)
+    return posix.join(folder, posix.basename(path))
+  }
+  return Promise.all(
+    files.map(async (file) => (file.area === 'work' ? { ...file, path: await resolved(file.path) } : file)),
+  )
 }
 
 /**
@@ -60,7 +76,7 @@ export async function liftTreatment(
   workspace: Workspace,
 ): Promise<string[]> {
   const start = (await workspace.startTree()).dir
-  const paths = workPathsOf(files)
+  const paths = workPathsOf(await placed(files, start))
   const unchanged = async (wanted: string[]): Promise<string[]> => {
     if (wanted.length === 0) return []
     const { stdout } = await sandbox.exec({ argv: [sandbox.bash, '-c', PRINT_SAME, 'same', ...wanted], keep: true })
