@@ -1,4 +1,6 @@
 import { type Choice, isPriced } from '../src/results/choices.ts'
+import { distinct } from '../src/results/collections.ts'
+import { listed } from '../src/util/suggest.ts'
 import { formatCost, formatDuration, formatPercent, plural } from './format.ts'
 import { type Column, type Section, tableOf } from './section.ts'
 
@@ -44,6 +46,12 @@ export function choiceSection(choices: readonly Choice[]): Section {
 function adviceOf(compared: readonly Choice[]): string[] {
   const [best] = compared
   if (!best || compared.length < 2) return []
+  const changed = distinct(compared.flatMap((choice) => choice.changed))
+  if (changed.length > 0) {
+    return [
+      `These runs are not alike, as the files or limits of ${listed(changed)} differed. Run every pair in one sweep before you choose.`,
+    ]
+  }
   if (best.solved === 0) return ['No pair solved anything.']
   const figures = (choice: Choice): string =>
     `${nameOf(choice)} (${formatPercent(choice.pass_rate)}, ${costPerSolved(choice)} per solved task)`

@@ -1,6 +1,7 @@
 import { commonTo } from '../src/results/call-conditions.ts'
 import { hasRun } from '../src/results/case-spend.ts'
 import { distinct, groupBy } from '../src/results/collections.ts'
+import { termsOf } from '../src/results/latest.ts'
 import type { Group, Row } from '../src/results/leaderboard.ts'
 import type { Result } from '../src/results/schema.ts'
 import { plainLine } from '../src/util/plain-text.ts'
@@ -102,12 +103,6 @@ function callNotesOf({ rows, source }: Group): string[] {
         `Probable truncation for ${tools}: the provider reported far fewer prompt tokens than were sent. Raise the server's context length.`,
     ),
   ]
-}
-
-function termsOf({ fingerprints, limits, contract }: Result): string {
-  const { max_turns, timeout_s, max_tokens, max_cost_usd } = limits
-  const granted = [contract?.transport, contract?.grants.toSorted(), contract?.review]
-  return JSON.stringify([fingerprints.scenario, max_turns, timeout_s, max_tokens, max_cost_usd, granted])
 }
 
 function scenariosNamed(scenarios: readonly string[]): string {

@@ -76,6 +76,45 @@ it('has the run, the report, the CSV and the gate agree after any sequence of sw
   await fc.assert(property, { seed: 13, numRuns: 2, endOnFailure: true, examples: [[moreAndFewer]] })
 })
 
+it('gates every model of a resumed sweep that kept the verdicts of earlier ones', async () => {
+  await using set = await lab()
+  const { model, project, env } = set
+  for (const LAB_MODEL of ['ma', 'mb']) await project.vitest(['run'], { ...env, LAB_MODEL })
+  const both = { ...env, LAB_MODEL: '', LAB_PRICE: '', LAB_MODELS: 'ma,mb' }
+  await project.vitest(['run'], { ...both, LAB_RESUME: '1' })
+  expect(await project.results()).toHaveLength(4)
+  await project.lab(['baseline'])
+  model.mood = 'fails'
+  await project.vitest(['run'], { ...env, LAB_MODEL: 'ma' })
+  expect((await project.lab(['compare', '--strict'])).exitCode).toBe(1)
+})
+
+it('clears the gate when a resumed sweep keeps a verdict from before a killed run and a shard of more trials', async () => {
+  await using set = await lab()
+  const { model, upstream, project, env } = set
+  await project.vitest(['run'], env)
+  await project.lab(['baseline'])
+  await project.vitest(['run', '--shard=2/2'], { ...env, LAB_TRIALS: '4' })
+  model.mood = 'hangs'
+  const before = upstream.requests.length
+  const killed = project.vitest(['run'], env)
+  await vi.waitFor(() => expect(upstream.requests.length).toBeGreaterThan(before), { timeout: 120_000 })
+  killed.child.kill('SIGKILL')
+  await killed
+  await project.vitest(['run'], { ...env, LAB_RESUME: '1' })
+  expect((await project.lab(['report'])).stdout).toContain('2 passed, 0 failed, 0 errored, 0 skipped')
+  const gate = await project.lab(['compare', '--strict'])
+  expect(gate.exitCode, gate.output).toBe(0)
+})
+
+it("estimates a sweep's cost at today's price", async () => {
+  await using set = await lab()
+  const { project, env } = set
+  await project.vitest(['run'], env)
+  const { stdout } = await project.lab(['run', '--dry-run'], { ...env, LAB_PRICE: 'input=10000,output=0' })
+  expect(stdout).toContain('Cost: about $4.00,')
+})
+
 it('counts the cases of a shard that is missing', async () => {
   await using set = await lab()
   const { project, env } = set

@@ -32,6 +32,16 @@ it('charges failures to the solved tasks, and puts on the frontier what nothing 
   ])
 })
 
+it.each([
+  ['tool', 'alpha'],
+  ['scenario', 's0, s1'],
+])('gives no advice when a %s changed between the runs on two models', (part, named) => {
+  const edited = pair('b', 'ff', 1).map((run) => ({ ...run, fingerprints: { ...run.fingerprints, [part]: 'edited' } }))
+  const { notes } = choiceSection(choose(pair('a', 'pp', 1), edited))
+  expect(notes[0]).toContain(`not alike, as the files or limits of ${named} differed`)
+  expect(notes.join()).not.toContain('Choose')
+})
+
 it('compares over the scenarios that all have, and leaves out a pair with few', () => {
   const choices = choose(pair('a', 'ppppf', 1), pair('b', 'ppppe', 2), pair('few', 'p', 0.01))
   expect(choices).toMatchObject([

@@ -1,6 +1,6 @@
 import { caseSpend, isGraded } from './case-spend.ts'
 import { byText, groupBy, sum } from './collections.ts'
-import { modelNameOf } from './latest.ts'
+import { modelNameOf, termsOf } from './latest.ts'
 import type { Group } from './leaderboard.ts'
 import type { Cost, Result, Spend } from './schema.ts'
 import { sumSpend } from './spend.ts'
@@ -31,6 +31,8 @@ export interface Choice {
   tokens_quality: Spend['tokens_quality']
   /** The median case. */
   wall_ms: number
+  /** Its tool, and those of its scenarios, that were not the same in all the compared runs. */
+  changed: string[]
   /** No compared pair is at least as good on both pass rate and cost, and better on one. */
   frontier: boolean
 }
@@ -55,11 +57,16 @@ export function choicesOf(groups: readonly Group[]): Choice[] {
   )
   const common = new Set(fullest.filter((id) => compared.every(({ cases }) => cases.has(id))))
 
+  const runs = compared.flatMap(({ cases }) => [...cases].flatMap(([id, trials]) => (common.has(id) ? trials : [])))
+  const changedTools = unevenBy(runs, 'tool', ({ fingerprints }) => fingerprints.tool)
+  const changedScenarios = unevenBy(runs, 'scenario', termsOf)
+
   const choices = pairs.map((pair) => {
     const isCompared = common.size > 0 && compared.includes(pair)
     const scenarios = [...pair.cases].flatMap(([id, trials]) => (!isCompared || common.has(id) ? [trials] : []))
     const names = { tool: pair.tool, model: labelOf(pair.group, real), group: pair.group.title }
-    return { ...names, compared: isCompared, ...figuresOf(scenarios) }
+    const changed = isCompared ? [...changedTools.filter((tool) => tool === pair.tool), ...changedScenarios] : []
+    return { ...names, compared: isCompared, changed, ...figuresOf(scenarios) }
   })
   const priced = choices.filter((choice) => choice.compared && isPriced(choice))
   const costOf = (choice: Pick<Choice, 'cost_per_solved'>): number => choice.cost_per_solved.usd ?? Number.MAX_VALUE
@@ -72,6 +79,12 @@ export function choicesOf(groups: readonly Group[]): Choice[] {
     .sort((a, b) => Number(b.compared) - Number(a.compared) || order(a, b) || byText(a.tool, b.tool))
 }
 
+function unevenBy(runs: Result[], field: 'tool' | 'scenario', stateOf: (run: Result) => string): string[] {
+  return [...groupBy(runs, (run) => run[field])].flatMap(([name, own]) =>
+    new Set(own.map(stateOf)).size > 1 ? name : [],
+  )
+}
+
 /** A floor could hide any cost. */
 export function isPriced({ cost_per_solved, tokens_quality }: Omit<Choice, 'frontier'>): boolean {
   return cost_per_solved.usd !== null && tokens_quality !== 'partial'
@@ -82,7 +95,9 @@ function rounded(difference: number): number {
   return Math.abs(difference) < 1e-12 ? 0 : difference
 }
 
-function figuresOf(scenarios: Result[][]): Omit<Choice, 'tool' | 'model' | 'group' | 'compared' | 'frontier'> {
+function figuresOf(
+  scenarios: Result[][],
+): Omit<Choice, 'tool' | 'model' | 'group' | 'compared' | 'changed' | 'frontier'> {
   const cases = scenarios.flat()
   const spends = cases.map(caseSpend)
   const { cost, tokens_quality } = sumSpend(spends)

@@ -22,10 +22,10 @@ export interface Range {
 export function estimate(
   cases: readonly PlannedCase[],
   earlier: readonly Result[],
-  measure: (attempt: AttemptRecord) => number | null,
+  measure: (attempt: AttemptRecord, run: Result) => number | null,
 ): Range | undefined {
   const samples = earlier.filter(hasRun).flatMap((run) => {
-    const values = run.attempt_log.filter(({ counted }) => counted).map(measure)
+    const values = run.attempt_log.filter(({ counted }) => counted).map((attempt) => measure(attempt, run))
     return values.length > 0 && values.every((value) => value !== null) ? { run, values } : []
   })
   const lineOf = (each: PlannedCase): string => conditionsKey(each) + JSON.stringify(each.tool)

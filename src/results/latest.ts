@@ -68,6 +68,12 @@ function momentOf({ timestamp, attempt_log, kept_at }: Result): string {
   return kept_at ? secondOf(new Date(kept_at)) + kept_at : timestamp.slice(0, 16) + (attempt_log[0]?.started_at ?? '')
 }
 
+/** A run folder with a name after this one was begun after the verdict was reached or kept. */
+export function takenAt({ timestamp, kept_at }: Result): string {
+  // The tilde comes after whatever follows the second in a folder's name.
+  return kept_at ? `${secondOf(new Date(kept_at))}~` : timestamp
+}
+
 /** As run folders and sweeps are named. */
 export function secondOf(date: Date): string {
   return date.toISOString().replace(/[-:]|\.\d+/g, '')
@@ -77,4 +83,11 @@ function setUpOf({ attempts_max, limits, fingerprints }: Result): string {
   const { max_turns, timeout_s, max_tokens, max_cost_usd } = limits
   const { tool, scenario } = fingerprints
   return [attempts_max, tool, scenario, max_turns, timeout_s, max_tokens, max_cost_usd].join()
+}
+
+/** What a case asked of the agent. Verdicts on a scenario are comparable only where this is equal. */
+export function termsOf({ fingerprints, limits, contract }: Result): string {
+  const { max_turns, timeout_s, max_tokens, max_cost_usd } = limits
+  const granted = [contract?.transport, contract?.grants.toSorted(), contract?.review]
+  return JSON.stringify([fingerprints.scenario, max_turns, timeout_s, max_tokens, max_cost_usd, granted])
 }

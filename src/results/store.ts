@@ -6,6 +6,7 @@ import { codeOf, LabError, messageOf } from '../util/errors.ts'
 import { decodeText } from '../util/text.ts'
 import { writeAtomically } from '../util/write-atomically.ts'
 import { groupBy } from './collections.ts'
+import { takenAt } from './latest.ts'
 import {
   mayBeOnModel,
   pairDirOf,
@@ -86,7 +87,7 @@ export function stillUnfinished({ results, unfinished }: StoredResults): string[
     const [name, trial] = [basename(dir), trialOfFolder(basename(dir))]
     return !byPair
       .get(dirname(dir))
-      ?.some((run) => run.timestamp > name && mayBeOnModel(name, run) && (run.trial === trial || run.trials < trial))
+      ?.some((run) => takenAt(run) > name && mayBeOnModel(name, run) && (run.trial === trial || run.trials < trial))
   })
 }
 

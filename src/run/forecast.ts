@@ -1,7 +1,11 @@
 import { estimate, type Forecast } from '../results/estimate.ts'
+import { conditionsKey } from '../results/latest.ts'
+import { costOf, type Pricing } from '../results/prices.ts'
+import type { AttemptRecord } from '../results/schema.ts'
 import { readResults } from '../results/store.ts'
 import { codeOf } from '../util/errors.ts'
 import { type Case, describeCase, planCase } from './case-info.ts'
+import { pricingOf } from './model.ts'
 import type { Sweep } from './sweep.ts'
 
 /** What a sweep that builds nothing would do with these cases. It calls no model and stores no result. */
@@ -10,9 +14,12 @@ export async function forecast(sweep: Sweep, cases: readonly Case[]): Promise<Fo
   await sweep.check(cases)
   const listed: Forecast['cases'] = []
   const running: Case[] = []
+  const pricings = new Map<string, Pricing | undefined>()
   for (const each of cases) {
     const fate = await fateOf(sweep, each)
-    listed.push({ ...planCase(each, sweep.settingsOf(each), sweep.id), ...fate })
+    const planned = planCase(each, sweep.settingsOf(each), sweep.id)
+    listed.push({ ...planned, ...fate })
+    pricings.set(conditionsKey(planned), await pricingOf(sweep.settingsOf(each), planned.model))
     if (fate.fate === 'runs') running.push(each)
   }
   const { results } = await readResults(data, { suite })
@@ -20,11 +27,20 @@ export async function forecast(sweep: Sweep, cases: readonly Case[]): Promise<Fo
   return {
     cases: listed,
     builds: await buildsFor(sweep, running),
-    usd: estimate(toRun, results, ({ cost, tokens_quality }) => (tokens_quality === 'partial' ? null : cost.usd)),
+    usd: estimate(toRun, results, (attempt, run) => costToday(attempt, pricings.get(conditionsKey(run)))),
     ms: estimate(toRun, results, ({ duration_ms }) => duration_ms),
     concurrency,
     budget,
   }
+}
+
+/** At today's rates where they have changed. An attempt's sums do not say which calls had a long prompt's. */
+function costToday({ cost, tokens, tokens_quality }: AttemptRecord, pricing: Pricing | undefined): number | null {
+  if (tokens_quality === 'partial') return null
+  if (!pricing || cost.source === 'provider' || JSON.stringify(cost.rates) === JSON.stringify(pricing.rates))
+    return cost.usd
+  const { prompt, completion, cached = 0, cache_write: cacheWrite = 0 } = tokens
+  return costOf({ prompt, completion, cached, cacheWrite, reasoning: 0 }, { ...pricing, tiers: undefined }) ?? null
 }
 
 async function fateOf(sweep: Sweep, each: Case): Promise<Pick<Forecast['cases'][number], 'fate' | 'reason'>> {

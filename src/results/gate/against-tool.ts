@@ -98,6 +98,11 @@ function compareModels(reference: Side, candidate: Side, stored: GateInput, opti
   const models = [reference.model, candidate.model] as const
   if (tools.length === 0) throw new LabError('NO_RESULTS', `No agent has run on both ${models.join(' and ')}.`)
   const paired = tools.map((tool) => pairUp([tool, before], [candidate.tool ?? tool, after], stored))
+  const changed = paired.flatMap(({ samples: [one, other] }) =>
+    one.tool === other.tool && one.fingerprint && other.fingerprint && one.fingerprint !== other.fingerprint
+      ? one.tool
+      : [],
+  )
   return conclude(
     before[0],
     paired.map(({ samples }) => acrossModels(samples, models)),
@@ -106,7 +111,7 @@ function compareModels(reference: Side, candidate: Side, stored: GateInput, opti
       against: 'tool',
       models: distinct(models),
       gaps: paired.flatMap(({ gaps }) => gaps.flatMap((own, at) => own.map((gap) => onModel(gap, models[at] ?? '')))),
-      notes: [],
+      notes: changed.map((tool) => `${tool} changed between the two runs, so a difference may not be the model's.`),
     },
   )
 }

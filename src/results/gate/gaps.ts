@@ -2,7 +2,7 @@ import { basename, dirname } from 'node:path'
 import { plainLine } from '../../util/plain-text.ts'
 import { isGraded } from '../case-spend.ts'
 import { groupBy } from '../collections.ts'
-import { newestFirst } from '../latest.ts'
+import { newestFirst, takenAt } from '../latest.ts'
 import { mayBeOnModel, trialOfFolder } from '../layout.ts'
 import type { Result } from '../schema.ts'
 import type { StoredResult } from '../store.ts'
@@ -47,7 +47,7 @@ export function gapsOf(
       const trial = trialOfFolder(basename(dir))
       return (
         mayBeOnModel(basename(dir), newest) &&
-        basename(dir) > (trials.find((run) => run.trial === trial) ?? newest).timestamp
+        basename(dir) > takenAt(trials.find((run) => run.trial === trial) ?? newest)
       )
     })
     return later && `a later run is unfinished or damaged: ${later}`
