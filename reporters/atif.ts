@@ -1,4 +1,4 @@
-import { costOfRow, isPriced } from '../src/results/metrics.ts'
+import { costOfRow, isBillable } from '../src/results/metrics.ts'
 import type { Pricing } from '../src/results/prices.ts'
 import type { AttemptRecord, Cost, Result } from '../src/results/schema.ts'
 import type { ToolCall } from '../src/results/tool-calls.ts'
@@ -87,7 +87,7 @@ function callOf({ id, name, arguments: given }: ToolCall): Json {
 }
 
 function metricsOf({ usage }: AgentStep, pricing: Pricing | undefined): Json | undefined {
-  if (!usage || !isPriced(usage)) return undefined
+  if (!usage || !isBillable(usage)) return undefined
   return {
     prompt_tokens: usage.prompt_tokens,
     completion_tokens: usage.completion_tokens,

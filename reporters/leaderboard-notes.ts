@@ -1,7 +1,7 @@
 import { commonTo } from '../src/results/call-conditions.ts'
 import { hasRun } from '../src/results/case-spend.ts'
 import { distinct, groupBy } from '../src/results/collections.ts'
-import { termsOf } from '../src/results/latest.ts'
+import { termsOf, unevenBy } from '../src/results/latest.ts'
 import type { Group, Row } from '../src/results/leaderboard.ts'
 import type { Result } from '../src/results/schema.ts'
 import { plainLine } from '../src/util/plain-text.ts'
@@ -44,9 +44,7 @@ function legendOf({ rows, trials, source }: Group): string[] {
   const twins = distinct(ran.map(({ cost }) => (cost.source === 'twin' ? (cost.priced_as ?? 'its twin') : undefined)))
   const cases = rows.flatMap(({ results }) => results.filter(hasRun))
   const runtimes = distinct(cases.map(({ runtime }) => runtime))
-  const uneven = [...groupBy(cases, ({ scenario }) => scenario)]
-    .filter(([, runs]) => new Set(runs.map(termsOf)).size > 1)
-    .map(([scenario]) => scenario)
+  const uneven = unevenBy(cases, 'scenario', termsOf)
   const unpriced = cases.some(({ attempt_log }) =>
     attempt_log.some(({ cost, tokens }) => cost.usd === null && tokens.total > 0),
   )

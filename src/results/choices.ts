@@ -1,6 +1,6 @@
 import { caseSpend, isGraded } from './case-spend.ts'
 import { byText, groupBy, sum } from './collections.ts'
-import { modelNameOf, termsOf } from './latest.ts'
+import { modelNameOf, termsOf, unevenBy } from './latest.ts'
 import type { Group } from './leaderboard.ts'
 import type { Cost, Result, Spend } from './schema.ts'
 import { sumSpend } from './spend.ts'
@@ -77,12 +77,6 @@ export function choicesOf(groups: readonly Group[]): Choice[] {
   return choices
     .map((choice) => ({ ...choice, frontier: priced.includes(choice) && !isBeaten(choice) }))
     .sort((a, b) => Number(b.compared) - Number(a.compared) || order(a, b) || byText(a.tool, b.tool))
-}
-
-function unevenBy(runs: Result[], field: 'tool' | 'scenario', stateOf: (run: Result) => string): string[] {
-  return [...groupBy(runs, (run) => run[field])].flatMap(([name, own]) =>
-    new Set(own.map(stateOf)).size > 1 ? name : [],
-  )
 }
 
 /** A floor could hide any cost. */

@@ -91,3 +91,10 @@ export function termsOf({ fingerprints, limits, contract }: Result): string {
   const granted = [contract?.transport, contract?.grants.toSorted(), contract?.review]
   return JSON.stringify([fingerprints.scenario, max_turns, timeout_s, max_tokens, max_cost_usd, granted])
 }
+
+/** The tools or scenarios whose runs do not all have the same state. */
+export function unevenBy(runs: Result[], field: 'tool' | 'scenario', stateOf: (run: Result) => string): string[] {
+  return [...groupBy(runs, (run) => run[field])].flatMap(([name, own]) =>
+    new Set(own.map(stateOf)).size > 1 ? name : [],
+  )
+}

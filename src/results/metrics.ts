@@ -58,7 +58,7 @@ export function metricsOf(trace: Trace, toolCalls: readonly ToolCall[], options:
 }
 
 /** A reply may give its charge and no counts. */
-export function isPriced({ quality, cost_usd }: UsageRow): boolean {
+export function isBillable({ quality, cost_usd }: UsageRow): boolean {
   return quality !== 'unknown' || cost_usd !== undefined
 }
 
@@ -99,7 +99,7 @@ function spendOf(request: RequestRow, usage?: UsageRow, latency?: LatencyRow, pr
         },
       ]),
     }),
-    ...(usage && isPriced(usage) && { cost: costOfRow(usage, pricing), cost_usd: usage.cost_usd }),
+    ...(usage && isBillable(usage) && { cost: costOfRow(usage, pricing), cost_usd: usage.cost_usd }),
     tokens_quality:
       usage?.quality === 'estimated' ? 'estimated' : (metered && !isCutShort) || refused ? 'reported' : 'partial',
     ...(latency?.status === 200 &&

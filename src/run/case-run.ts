@@ -49,7 +49,7 @@ export class CaseRun {
       const runtime = await runner.runtime()
       const described = await describeCase(this.#case, { settings, sweep: sweep.id, runtime, recording })
       const finished = (await sweep.finished())?.(described)
-      if (finished) return { ...finished, decided: true }
+      if (finished) return { result: finished, decided: true }
       try {
         const { dir, timestamp } = await createRunDir(settings.data, described)
         this.#run = { info: { ...described, timestamp }, dir }

@@ -5,13 +5,13 @@ import type { Settings } from '../settings/settings.ts'
 
 type Identity = Pick<Result, 'tool' | 'trial' | 'trials' | 'sweep_models' | 'fingerprints'>
 
-/** The verdict as this sweep's. It has to be written back, so that reports and the gate take it for the latest. */
-export type Kept = { result: Result }
-
 const keyOf = ({ tool, trial, fingerprints }: Identity): string => JSON.stringify([tool, trial, fingerprints.case])
 
-/** Finds the newest stored run of a case that reached a verdict with today's tool, scenario, model and settings. */
-export async function finishedCases({ data, suite }: Settings): Promise<(wanted: Identity) => Kept | undefined> {
+/**
+ * Finds the newest stored run of a case that reached a verdict with today's tool, scenario, model and settings. It is
+ * given as this sweep's, and has to be written back so that reports and the gate take it for the latest.
+ */
+export async function finishedCases({ data, suite }: Settings): Promise<(wanted: Identity) => Result | undefined> {
   const { results } = await readResults(data, { suite })
   const finished = results
     .filter(
@@ -24,6 +24,6 @@ export async function finishedCases({ data, suite }: Settings): Promise<(wanted:
     if (!run) return undefined
     const { dir, ...result } = run
     const { trials, sweep_models } = wanted
-    return { result: { ...result, trials, sweep_models, kept_at: new Date().toISOString() } }
+    return { ...result, trials, sweep_models, kept_at: new Date().toISOString() }
   }
 }

@@ -18,11 +18,12 @@ export async function layOutTree(
       recursive: true,
       verbatimSymlinks: true,
       filter(path) {
+        if (basename(path) !== '.git') return true
         const folder = relative(fixtures, dirname(path))
         // A submodule's `.git` is a file, and it becomes a part of the repository around it.
-        const isRepository = basename(path) === '.git' && existsSync(join(path, 'HEAD'))
+        const isRepository = existsSync(join(path, 'HEAD'))
         if (isRepository && folder && !folder.split(sep).includes('node_modules')) nested.push(folder)
-        return basename(path) !== '.git'
+        return false
       },
     })
     for (const [name, text] of Object.entries(await scriptsIn(dir))) {

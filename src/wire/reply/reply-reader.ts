@@ -90,8 +90,8 @@ export class ReplyReader {
   /** A gateway may close a stream in good order that was cut before it. With no finish reason, what came must be whole. */
   #close(): void {
     if (this.error !== undefined || this.done) return
-    const isUnfinished = this.calls.started ? this.calls.isMidCall : this.outputs > 0 && !this.#hasText
-    this.brokeOff = !this.#finishReason && isUnfinished
+    const { calls } = this
+    this.brokeOff = !this.#finishReason && (calls.started ? calls.isMidCall : this.outputs > 0 && !this.#hasText)
     if (this.brokeOff) this.#fail('The reply broke off before it was finished.')
     else this.done = true
   }
