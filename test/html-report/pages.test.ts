@@ -232,6 +232,7 @@ describeWithBrowser('the HTML report', (open) => {
       expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360)
     }
     await page.getByRole('navigation', { name: 'Models' }).getByRole('link', { name: 'bold' }).click()
+    await page.locator('h1', { hasText: 'bold' }).waitFor()
     await check(page.locator('.grid'))
     await page.locator('.grid thead a').click()
     await check(card(page, 'Attempts'))
