@@ -153,3 +153,14 @@ it('writes no file outside the trace', async () => {
   await expect(unpackTrace(join(dir, 'trace'))).rejects.toThrow('no file of a trace')
   expect(fs.readdirSync(dir)).toEqual(['trace'])
 })
+
+it('reads a trace that is packed after it was opened', async () => {
+  const dir = await stored()
+  const before = contents(dir)
+  const [first, second] = [await TraceFiles.open(dir), await TraceFiles.open(dir)]
+  await packTrace(dir)
+  const rows = []
+  for await (const row of first.rows('requests.jsonl')) rows.push(row)
+  expect(rows).toHaveLength(before['requests.jsonl'].trim().split('\n').length)
+  expect((await second.start('resp-1.txt')).text).toBe('data: héllo\n\n')
+})

@@ -9,21 +9,21 @@ const CHUNK_BYTES = 1 << 18
 
 /**
  * The files of a trace by name, whether each is plain or in the pack. While a conversion is under way, or after it was
- * interrupted, a file may be both, and then the two are the same.
+ * interrupted, a file may be both, and then the two are the same. The trace may be packed while it is read.
  */
 export class TraceFiles {
   readonly dir: string
-  readonly #pack?: Pack
+  #pack?: Pack
 
   /** A missing folder has no files. */
   static async open(dir: string): Promise<TraceFiles> {
-    const path = join(dir, PACK_FILE)
-    return new TraceFiles(dir, existsSync(path) ? await Pack.open(path) : undefined)
+    const files = new TraceFiles(dir)
+    await files.#findPack()
+    return files
   }
 
-  private constructor(dir: string, pack?: Pack) {
+  private constructor(dir: string) {
     this.dir = dir
-    this.#pack = pack
   }
 
   /** The names of those in the pack. */
@@ -39,7 +39,7 @@ export class TraceFiles {
   /** Each chunk is overwritten by the next. A missing file has none. */
   async *chunks(name: string): AsyncGenerator<Buffer> {
     if (this.#plainSize(name) !== undefined) yield* chunksOf(join(this.dir, name))
-    else if (this.#pack) yield* this.#pack.chunks(name)
+    else yield* (await this.#findPack())?.chunks(name) ?? []
   }
 
   rows<Row>(name: string, parse?: (line: Buffer) => unknown): AsyncGenerator<Row> {
@@ -48,7 +48,7 @@ export class TraceFiles {
 
   /** A file's text up to a limit, and how much of it that leaves out. Undefined for an empty or missing file. */
   async start(name: string, maxBytes = Infinity): Promise<{ text: string; cutBytes: number } | undefined> {
-    const size = this.sizeOf(name)
+    const size = this.sizeOf(name) ?? (await this.#findPack())?.files.get(name)?.size
     if (!size) return undefined
     const bytes = Buffer.allocUnsafe(Math.min(size, maxBytes))
     let filled = 0
@@ -57,6 +57,12 @@ export class TraceFiles {
       if (filled === bytes.length) break
     }
     return { text: bytes.toString('utf8', 0, filled), cutBytes: size - filled }
+  }
+
+  async #findPack(): Promise<Pack | undefined> {
+    const path = join(this.dir, PACK_FILE)
+    if (!this.#pack && existsSync(path)) this.#pack = await Pack.open(path)
+    return this.#pack
   }
 
   #plainSize(name: string): number | undefined {
