@@ -33,6 +33,12 @@ describeEachRuntime(({ prepare, start, contained }) => {
     }
   })
 
+  it('times a command from its own start, however long its request was held up', async () => {
+    await using sandbox = await start()
+    const [first, second] = [sh(sandbox, 'sleep 600', { timeoutSeconds: 3 }), sh(sandbox, ':', { timeoutSeconds: 2.5 })]
+    expect([(await first).stopped, (await second).stopped]).toEqual([true, false])
+  })
+
   it("gives a command empty folders, and none of the harness's variables", async () => {
     vi.stubEnv('HARNESS_SECRET', 'visible')
     await using sandbox = await start().finally(() => vi.unstubAllEnvs())

@@ -45,7 +45,7 @@ async function setUp(client: SupervisorClient, layout: Layout, options: SandboxO
     bash,
     origin: wiring.origin,
     allow: wiring.allow,
-    async exec({ argv, env: given, cwd, user, signal, measure = false, keep = false }) {
+    async exec({ argv, env: given, cwd, user, signal, timeoutSeconds, measure = false, keep = false }) {
       if (user && !container) throw new LabError('BAD_COMMAND', `The local runtime cannot run a command as ${user}.`)
       const named = { LAB_WORK: paths.work, LAB_SCENARIO: paths.scenario, LAB_TRACE: paths.trace, LAB_TOOL: paths.tool }
       // The supervisor knows another user's home.
@@ -60,7 +60,7 @@ async function setUp(client: SupervisorClient, layout: Layout, options: SandboxO
       checkCommand(argv, env)
       return exec(
         client,
-        { argv, env, cwd: cwd ? pathOf(cwd) : (layout.cwd ?? paths.work), user, measure, keep },
+        { argv, env, cwd: cwd ? pathOf(cwd) : (layout.cwd ?? paths.work), user, timeoutSeconds, measure, keep },
         signal,
       )
     },

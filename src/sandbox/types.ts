@@ -47,6 +47,8 @@ export interface RuntimeOptions {
   cacheDir: string
   /** What would have to be built, pulled or installed rejects with the code `NOT_BUILT` instead. */
   buildsNothing?: boolean
+  /** Once it aborts, nothing waits any longer for room in a cluster. */
+  interrupted?: AbortSignal
   /** One line for each step of a slow build or install. */
   onProgress?: (line: string) => void
 }
@@ -165,6 +167,8 @@ export interface Command {
   user?: string
   /** Stops the command and all that it started: SIGTERM, then SIGKILL after a short grace. */
   signal?: AbortSignal
+  /** Stops it in the same way, by the sandbox's own clock, which a slow connection does not run down. 0 for no limit. */
+  timeoutSeconds?: number
   /** Time it and take its peak memory. */
   measure?: boolean
   /** Leave its background processes up until the sandbox stops. The signal then ends only it and its descendants. */
@@ -183,7 +187,7 @@ export interface CommandResult {
   stdout: Output
   stderr: Output
   wallMs: number
-  /** The signal stopped it. */
+  /** The signal or the time limit stopped it. */
   stopped: boolean
   /** The kernel killed a process for passing the sandbox's memory limit. */
   outOfMemory: boolean

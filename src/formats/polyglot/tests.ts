@@ -36,8 +36,8 @@ function givenFiles({ dir, solution, tests }: Exercise, { enable }: Language): R
 
 /** Runs the exercise's own tests on the work tree of a fresh sandbox, whatever the agent did to them. */
 async function runTests(sandbox: Sandbox, exercise: Exercise, language: Language): Promise<TestRun> {
-  const shell = (script: string, signal?: AbortSignal): ReturnType<Sandbox['exec']> =>
-    sandbox.exec({ argv: [sandbox.bash, '-c', `exec 2>&1\n${script}`], signal })
+  const shell = (script: string, timeoutSeconds?: number): ReturnType<Sandbox['exec']> =>
+    sandbox.exec({ argv: [sandbox.bash, '-c', `exec 2>&1\n${script}`], timeoutSeconds })
   const matching = (paths: string[]): string => `\\( ${paths.map((path) => `-path ${quoted(path)}`).join(' -o ')} \\)`
   const own = matching(['./node_modules', ...exercise.solution.map((name) => `./${name}`)])
   const [program] = language.command.split(' ')
@@ -47,10 +47,7 @@ async function runTests(sandbox: Sandbox, exercise: Exercise, language: Language
   if (readied.exitCode !== 0) throw new LabError('TASK_BROKEN', `The tests cannot start: ${readied.stdout.bytes}`)
   await sandbox.writeFiles('work', givenFiles(exercise, language))
 
-  const { exitCode, stdout, stopped, outOfMemory, wallMs } = await shell(
-    language.command,
-    AbortSignal.timeout(TEST_SECONDS * 1000),
-  )
+  const { exitCode, stdout, stopped, outOfMemory, wallMs } = await shell(language.command, TEST_SECONDS)
   const passed = exitCode === 0 && !stopped
   const ending = stopped ? `did not end within ${TEST_SECONDS} s` : outOfMemory ? 'ran out of memory' : 'fail'
   const summary = `The tests ${passed ? 'pass' : ending}`

@@ -10,7 +10,7 @@ import { decodeText } from '../../util/text.ts'
 import { Downloads, UV_FOLDER } from './downloads.ts'
 import { copyTask } from './oracle.ts'
 
-const SETUP_TIMEOUT_MS = 300_000
+const SETUP_SECONDS = 300
 const WITH_UV = `PATH=$PATH:${UV_FOLDER} exec "$BASH" "$0" "$1"`
 const EDITED = 'EDITED_TESTS:'
 
@@ -31,8 +31,8 @@ export async function setUpWithScript(
   await using sandbox = await startSandbox(downloads.reach)
   await downloads.install(sandbox)
   await sandbox.copyIn(tree, 'work')
-  const { exitCode, stopped, stderr } = await runScript(sandbox, script, SETUP_TIMEOUT_MS)
-  if (stopped) throw broken(script, `ran past ${SETUP_TIMEOUT_MS / 1000} s`, stderr.bytes)
+  const { exitCode, stopped, stderr } = await runScript(sandbox, script, SETUP_SECONDS)
+  if (stopped) throw broken(script, `ran past ${SETUP_SECONDS} s`, stderr.bytes)
   if (exitCode !== 0) throw broken(script, `exited with ${exitCode}`, stderr.bytes)
   await rm(tree, { recursive: true })
   const [lost] = (await sandbox.copyOut('work', tree)).omitted
@@ -60,16 +60,15 @@ export function checkWithScript(script: ShellScript): Grader {
   }
 }
 
-async function runScript(sandbox: Sandbox, script: ShellScript, timeoutMs?: number): Promise<CommandResult> {
+async function runScript(sandbox: Sandbox, script: ShellScript, timeoutSeconds?: number): Promise<CommandResult> {
   const { scenario, work, home } = sandbox.paths
   const name = `${await copyTask(sandbox, script.dir)}${script.name}`
   await sandbox.writeFiles('scenario', { [name]: `${script.text}\n` })
   const path = `${scenario}/${name}`
-  const signal = timeoutMs ? AbortSignal.timeout(timeoutMs) : undefined
   const result = await sandbox.exec({
     argv: [sandbox.bash, '-c', WITH_UV, path, work],
     env: { LAB_DATA: home },
-    signal,
+    timeoutSeconds,
   })
   // Bash exits with 2 at a syntax error, which is the scenario's fault and must not count against an agent.
   if (result.exitCode === 2) {

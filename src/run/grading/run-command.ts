@@ -37,7 +37,7 @@ async function runIn(sandbox: Sandbox, command: string, options: Required<RunOpt
   await sandbox.writeFiles('work', options.files)
   const { exitCode, stdout, stderr, stopped } = await sandbox.exec({
     argv: [sandbox.bash, '-c', ANNOUNCED, 'bash', command],
-    signal: AbortSignal.timeout(Math.ceil(options.timeoutSeconds * 1000)),
+    timeoutSeconds: options.timeoutSeconds,
     keep: options.live,
   })
   const said = decodeText(stderr.bytes)

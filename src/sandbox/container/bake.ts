@@ -66,7 +66,7 @@ async function runSetup(sandbox: Sandbox, spec: TaskSpec, setup: string, options
   const { exitCode, stopped, outOfMemory, stdout } = await sandbox.exec({
     argv: [sandbox.bash, '-ec', `exec 2>&1; ${setup.replaceAll('\r\n', '\n')}`],
     env: proxyVariables(),
-    signal: AbortSignal.timeout(Math.ceil(seconds * 1000)),
+    timeoutSeconds: seconds,
   })
   if (exitCode === 0 && !stopped) return
   const ending = outOfMemory ? 'ran out of memory' : `exited with ${exitCode}`

@@ -8,6 +8,7 @@ import { capture } from './capture.ts'
 import { descendants, laterProcesses, resume, suspend } from './command-processes.ts'
 import { hostProcesses } from './host-processes.ts'
 import { launcher } from './launcher.ts'
+import { watchMemory } from './memory.ts'
 import { containerProcesses, killAll, killOnce, type Processes, signal } from './processes.ts'
 import type { ExecRequest, Setup } from './protocol.ts'
 import { readIfThere } from './read-if-there.ts'
@@ -29,15 +30,15 @@ export class Commands {
     this.#all = setup.container ? containerProcesses() : hostProcesses(`LAB_WORK=${setup.work}`, this.#leaders)
   }
 
-  /** Runs a command to its end, or until `stop`. */
+  /** Runs a command to its end, or until `stop` or its time limit. */
   async exec(request: ExecRequest, stop: AbortSignal): Promise<object> {
     const { container, timeProgram } = this.#setup
-    const { cwd, keep } = request
+    const { cwd, keep, timeoutSeconds } = request
     const { words, env } = launcher(container, request)
     const [outFifo = '', errFifo = '', report = ''] = ['out', 'err', 'time'].map((name) => join(this.#scratch, name))
     const meter = request.measure && timeProgram ? [timeProgram, '-v', '-o', report] : []
     const [program = '', ...args] = [...meter, ...words, ...request.argv]
-    const killsBefore = container ? memoryKills() : 0
+    const wasKilledAtLimit = container && watchMemory()
     rmSync(report, { force: true })
     execFileSync(join(container?.programs ?? '', 'mkfifo'), ['-m', '666', outFifo, errFifo])
     const [stdout, stderr] = [capture(outFifo), capture(errFifo)]
@@ -52,7 +53,8 @@ export class Commands {
     const exited = once(child, 'exit')
     this.#leaders.add(leader)
     const running = (): boolean => child.exitCode === null && child.signalCode === null
-    await Promise.race([exited, stop.aborted || once(stop, 'abort')])
+    const ends = timeoutSeconds ? [stop, AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000))] : [stop]
+    await Promise.race([exited, ...ends.map((end) => end.aborted || once(end, 'abort'))])
     const stopped = running()
     const doomed = keep ? descendants(leader, this.#all) : own
     if (stopped) await terminate(doomed, running, meter.length > 0 ? leader : undefined)
@@ -67,7 +69,7 @@ export class Commands {
       stderr: stderr.finish(),
       wallMs,
       stopped,
-      outOfMemory: container !== undefined && memoryKills() > killsBefore,
+      outOfMemory: wasKilledAtLimit?.() ?? false,
       timeReport: readIfThere(report).slice(-8192) || undefined,
     }
   }
@@ -99,9 +101,4 @@ async function terminate(processes: Processes, running: () => boolean, meter: nu
     killOnce(processes, round < 50 ? meter : undefined)
     await setTimeout(Math.min(10 * round, 200))
   }
-}
-
-function memoryKills(): number {
-  const events = readIfThere('/sys/fs/cgroup/memory.events') || readIfThere('/sys/fs/cgroup/memory/memory.oom_control')
-  return Number(/^oom_kill (\d+)$/m.exec(events)?.[1] ?? 0)
 }

@@ -30,6 +30,7 @@ export interface ExecRequest {
   env: Readonly<Record<string, string>>
   cwd: string
   user?: string
+  timeoutSeconds?: number
   measure: boolean
   keep: boolean
 }

@@ -15,7 +15,7 @@ export async function runToFile(
   await sandbox.writeFiles('scenario', { 'script.sh': script })
   const result = await sandbox.exec({
     argv: [sandbox.bash, '-c', 'exec "$BASH" "$LAB_SCENARIO/script.sh" >"$LAB_TRACE/output"'],
-    signal: timeoutSeconds ? AbortSignal.timeout(timeoutSeconds * 1000) : undefined,
+    timeoutSeconds,
   })
   const dir = await mkdtemp(join(tmpdir(), 'agent-lab-output-'))
   try {

@@ -11,8 +11,8 @@ export function bash(
   script: string,
   { seconds, args = [], ...options }: Options = {},
 ): Promise<CommandResult> {
-  const signal = seconds ? AbortSignal.timeout(Math.ceil(seconds * 1000)) : undefined
-  return sandbox.exec({ argv: [sandbox.bash, '-c', script, 'bash', ...args], ...options, signal, keep: true })
+  const argv = [sandbox.bash, '-c', script, 'bash', ...args]
+  return sandbox.exec({ argv, ...options, timeoutSeconds: seconds, keep: true })
 }
 
 /** The harness's own chores: as root, and with the kit's programs, whatever the image has or the agent has left of it. */
