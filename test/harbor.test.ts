@@ -189,6 +189,25 @@ describeWithEngine("Harbor's format", () => {
     })
   })
 
+  it("errors a case when a separate verifier's own service stops", async () => {
+    const api = { image: IMAGE, command: ['bash', '-c', serve(5000, "r.req.url === '/end' ? process.exit(1) : ''")] }
+    const healthcheck = { test: get('http://localhost:5000'), interval: '1s', retries: 300 }
+    const main = { depends_on: { api: { condition: 'service_healthy' } } }
+    const { results, output } = await run(
+      task('lost', {
+        toml: '[verifier]\nenvironment_mode = "separate"',
+        // The engine needs a moment to see that it has ended.
+        test: rewardIf(`${get('http://api:5000/end')} || ! sleep 10`),
+        files: {
+          'tests/Dockerfile': `FROM ${IMAGE}\nCOPY test.sh /tests/`,
+          'tests/docker-compose.yaml': JSON.stringify({ services: { main, api: { ...api, healthcheck } } }),
+        },
+      }),
+      'reference',
+    )
+    expect(results, output).toMatchObject({ 'reference/lost': errored('service', 'api has stopped') })
+  })
+
   it('gives each phase its own network', async () => {
     const asked = []
     const server = createServer((request, response) => response.end(`${asked.push(request.url)}`)).listen(

@@ -89,7 +89,8 @@ async function examine(plan: AttemptPlan, facts: Facts, run: AgentRun, analysis:
   if (!isGraded(blame(facts, plan))) return
   const { work, remains } = run
   facts.verdict = await grade({ tool: tool.name, traceDir, work, analysis, answer, exitCode, remains }, plan)
-  const down = facts.verdict.status === 'failed' && (await remains?.sidecars?.failure())
+  const needsExcuse = facts.verdict.status === 'failed' || blame(facts, plan).ending === 'checker'
+  const down = needsExcuse && (await remains?.sidecars?.failure())
   if (down) facts.lateFault = { ending: 'service', cause: down }
 }
 

@@ -9,7 +9,7 @@ import { openTree } from '../../scenario/tree.ts'
 import type { Attempt } from '../../scenario/types.ts'
 import { readRows } from '../../trace/read.ts'
 import type { WebRow } from '../../trace/rows.ts'
-import { messageOf } from '../../util/errors.ts'
+import { codeOf, messageOf } from '../../util/errors.ts'
 import { validate } from '../../util/validate.ts'
 import type { AttemptPlan } from '../attempt-plan.ts'
 import { boundedCheck } from './bounded-check.ts'
@@ -17,6 +17,9 @@ import { CheckSandboxes } from './check-sandboxes.ts'
 import { Cuts } from './cuts.ts'
 import { LiveLog } from './live-log.ts'
 import { commandRunner } from './run-command.ts'
+
+/** A command that cannot be given to a sandbox, which says nothing of the sandbox. */
+const CHECKERS_OWN = ['BAD_COMMAND', 'BAD_PATH']
 
 const returnSchema = z.strictObject({ ...findingsSchema.shape, reason: z.string().optional() })
 
@@ -54,6 +57,9 @@ export async function grade(gradable: Gradable, plan: GradingPlan): Promise<Verd
   const log = new LiveLog(traceDir, { regrading, secrets: settings.secrets })
   const { replayed } = log
   let excusedMs = 0
+  let lost: unknown
+  // The checker may catch any of these, and must not give a verdict after it.
+  const fault = (): unknown => cuts.fault ?? log.fault ?? lost
   await using sandboxes = new CheckSandboxes(workspace, work, cuts, remains?.sidecars)
   const context: GradingContext = {
     settings,
@@ -66,23 +72,27 @@ export async function grade(gradable: Gradable, plan: GradingPlan): Promise<Verd
       excusedMs += ms
     },
   }
+  const run = commandRunner(context, Object.keys(workspace.scenario.environment?.services ?? {}).length > 0)
   try {
     const attempt: Attempt = {
       ...(await recordsOf(gradable)),
       work: openTree(folderOf(work, cuts.require)),
       start: openTree((await workspace.startTree()).dir, { author: 'scenario' }),
-      run: commandRunner(context, Object.keys(workspace.scenario.environment?.services ?? {}).length > 0),
+      run: (...args) =>
+        run(...args).catch((error: unknown) => {
+          if (!isAssertion(error) && !CHECKERS_OWN.includes(codeOf(error) ?? '')) lost ??= error
+          throw error
+        }),
     }
     const seconds = settings.checkTimeout && Math.max(settings.checkTimeout, workspace.scenario.checkSeconds ?? 0)
     const limit = { seconds, excusedMs: () => excusedMs, cancel }
     const returned = await boundedCheck<unknown>(async () => grader(attempt, context), limit)
-    // A checker may have caught it.
-    if (cuts.fault || log.fault) throw cuts.fault ?? log.fault
+    if (fault()) throw fault()
     if (returned === false) throw new CheckFailure('The checker returned false', true, false)
     const { reason = 'passed', ...found } = readReturn(returned)
     return { status: 'passed', reason, findings: { ...findings, ...found }, replayed }
   } catch (thrown) {
-    const error = cuts.fault ?? log.fault ?? thrown
+    const error = fault() ?? thrown
     return { status: isAssertion(error) ? 'failed' : 'errored', reason: messageOf(error), findings, error, replayed }
   }
 }

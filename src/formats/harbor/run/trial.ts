@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import type { Sandbox } from '../../../sandbox/types.ts'
+import type { Sandbox, Sidecars } from '../../../sandbox/types.ts'
 import type { Turn, TurnContext } from '../../../scenario/scenario.ts'
 import type { Settings } from '../../../settings/settings.ts'
 import { codeOf, LabError, messageOf } from '../../../util/errors.ts'
@@ -125,7 +125,7 @@ export class Trial {
       await startUp(other.sandbox, task, separate)
       await deliver(other.sandbox, artifacts)
       allow(other.sandbox, own, policy)
-      verified = await verify(other.sandbox, task, step, output)
+      verified = await whileUp(other.sidecars, verify(other.sandbox, task, step, output))
     } else {
       allow(sandbox, network, policy)
       verified = await verify(sandbox, task, step, output)
@@ -133,6 +133,17 @@ export class Trial {
     this.#played.steps.push({ name: step.name, ...verified })
     return verified
   }
+}
+
+/** Less than the full reward, or none, says nothing of the agent when one of the verifier's own services has gone. */
+async function whileUp(sidecars: Sidecars | undefined, verifying: Promise<Verified>): Promise<Verified> {
+  const isPass = await verifying.then(
+    ({ rewards }) => isFull(rewards),
+    () => false,
+  )
+  const down = !isPass && (await sidecars?.failure())
+  if (down) throw new LabError('SERVICE_DOWN', down)
+  return verifying
 }
 
 function allow(sandbox: Sandbox, network: NetworkPlan, policy: Policy): void {
