@@ -65,8 +65,11 @@ describeWithCluster('kubernetes', () => {
     }
     const remove = (name) => kubectl('delete', 'pod', name)
     async function finish(name) {
-      await kubectl('exec', name, '-c', 'sandbox', '--', '/bin/touch', '/tmp/go').catch(() => {})
-      await expect.poll(async () => (await pods()).map(({ metadata }) => metadata.name), PATIENTLY).not.toContain(name)
+      const left = async () => {
+        await kubectl('exec', name, '-c', 'sandbox', '--', '/bin/touch', '/tmp/go').catch(() => {})
+        return (await pods()).map(({ metadata }) => metadata.name)
+      }
+      await expect.poll(left, { ...PATIENTLY, interval: 1000 }).not.toContain(name)
     }
 
     await remove((await nextAttempt())[0])
@@ -87,6 +90,18 @@ describeWithCluster('kubernetes', () => {
     expect(verdicts(await project.results()), output).toEqual(['a/task: passed', 'b/task: passed'])
   })
 
+  it('on SIGINT ends a case whose pod is pending, and stores it as cancelled', async () => {
+    const { env, kubectl, pods } = await testNamespace()()
+    const project = tempProject({ ...scenario('task'), ...shellTool('a', SOLVE) })
+    // The pods that check the isolation are smaller, and still fit.
+    const run = project.vitest(['run'], { ...env, LAB_TOOLS: 'a', LAB_MEMORY_MB: '100000000' })
+    await expect.poll(() => kubectl('get', 'pods', '-o', 'json'), PATIENTLY).toContain('Insufficient memory')
+    run.child.kill('SIGINT')
+    const { output } = await run
+    expect(await project.results(), output).toMatchObject([{ status: 'skipped', ending: 'cancelled' }])
+    expect(await pods()).toEqual([])
+  })
+
   it('after SIGKILL keeps no pod running and finished results whole, and the cluster removes the rest', async () => {
     const { env, kubectl, pods } = await testNamespace()()
     const { command, count } = sleeper()
@@ -104,6 +119,8 @@ describeWithCluster('kubernetes', () => {
 
     const [{ metadata }] = await pods()
     expect((await project.lab(['clean', '--dry-run'], env)).output).toContain(`the pod ${metadata.name}`)
+    await kubectl('label', 'pod', metadata.name, '--overwrite', 'agent-lab.boot=of-a-twin-machine')
+    expect((await project.lab(['clean', '--dry-run'], env)).output).not.toContain(metadata.name)
     // Brings forward the deadline that nobody moves any more.
     const sooner = JSON.stringify([{ op: 'replace', path: '/spec/activeDeadlineSeconds', value: 1 }])
     await kubectl('patch', 'job', metadata.ownerReferences[0].name, '--type=json', '-p', sooner)

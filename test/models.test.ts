@@ -104,6 +104,20 @@ it('runs fewer attempts at once while the provider keeps answering 429, and more
   expect(output).toContain('10 passed, 0 failed, 0 errored')
 })
 
+it('pauses the queue for a Retry-After that is too long for a call', async () => {
+  const busy = () => Response.json({ error: 'Slow down' }, { status: 429, headers: { 'retry-after': '3600' } })
+  const times = []
+  const { url } = await serve((request, index) =>
+    times.push(Date.now()) && index === 1 ? busy() : doing(SOLVE)(request),
+  )
+  const project = tempProject({ ...scenario('a'), ...loopAgent() })
+  const env = { LAB_UPSTREAM: url, LAB_MODEL: 'm', LAB_TRIALS: '2', LAB_CONCURRENCY: '1', LAB_MAX_WAIT: '4' }
+  const { output } = await project.vitest(['run'], env)
+  expect(output).toContain('m asks for a pause: starting no attempt for 4 s')
+  expect(output).toContain('1 passed, 0 failed, 1 errored')
+  expect(times[2] - times[1]).toBeGreaterThan(3900)
+})
+
 it('selects a model with -t, and keeps the names and folders of one that runs alone', async () => {
   const { a, b, project } = await twoProviders()
   await project.vitest(['run', '-t', '^a.*dear'], ENV)

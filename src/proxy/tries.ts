@@ -90,14 +90,15 @@ export class Tries {
       : this.#state.rule(failure, this.#prepared)
     if (ruling.action === 'pass') return ruling
     this.lose()
-    if (failure.status === 429 && ruling.action === 'wait') {
-      options.onTry?.(this.retried.includes(429) ? 'limited-again' : 'limited')
-    }
     this.retryAfterS = failure.retryAfterS ?? this.retryAfterS
     const patience = connection
       ? Math.max(RECONNECT_MS, connection.wasReached ? options.maxWaitMs : 0)
       : options.maxWaitMs
     const delay = ruling.action === 'wait' && mayWait ? this.#delay(failure.retryAfterS, patience) : undefined
+    if (failure.status === 429 && ruling.action === 'wait') {
+      const pauseMs = delay === undefined ? Math.min((failure.retryAfterS ?? 0) * 1000, options.maxWaitMs) : 0
+      options.onTry?.(this.retried.includes(429) ? 'limited-again' : 'limited', pauseMs)
+    }
     if (delay === undefined) return ruling
     recorder.row('retries', retry)
     this.retried.push(failure.status)

@@ -49,6 +49,7 @@ export class Sweep {
   readonly say: (line: string) => void
   readonly #heartbeat = new Heartbeat((line) => this.say(line))
   readonly #cleanUps: Promise<unknown>[] = []
+  readonly #interruption = new AbortController()
   #scratch?: Promise<string>
 
   constructor(settings: Settings, onProgress?: (line: string) => void, buildsNothing = false) {
@@ -56,7 +57,8 @@ export class Sweep {
     this.budget = budgetOf(settings)
     this.stops = new Stops(settings.maxWait * 1000)
     this.say = onProgress ?? (() => {})
-    const open = once(() => openRuntime({ ...runtimeOptionsOf(settings, onProgress), buildsNothing }))
+    const interrupted = this.#interruption.signal
+    const open = once(() => openRuntime({ ...runtimeOptionsOf(settings, onProgress), buildsNothing, interrupted }))
     // It waits for version managers to name their programs, which can go on while the scenarios load.
     if (settings.runtime === 'local') open().catch(() => {})
     this.runtime = once(async () => {
@@ -73,9 +75,13 @@ export class Sweep {
 
   readonly throttle: (modelName: string) => Throttle = memoize((modelName: string) => {
     const { concurrency } = this.settings
-    return new Throttle(concurrency, (limit) => {
-      const why = limit < concurrency ? 'keeps answering 429' : 'answers again'
-      this.say(`The provider of ${modelName} ${why}: running up to ${limit} of its attempts at once.`)
+    return new Throttle(concurrency, {
+      onChange: (limit) => {
+        const why = limit < concurrency ? 'keeps answering 429' : 'answers again'
+        this.say(`The provider of ${modelName} ${why}: running up to ${limit} of its attempts at once.`)
+      },
+      onPause: (ms) =>
+        this.say(`The provider of ${modelName} asks for a pause: starting no attempt for ${ms / 1000} s.`),
     })
   })
 
@@ -157,6 +163,11 @@ export class Sweep {
       'NO_ISOLATION',
       'No container engine answers, and without one a real model would run commands on this machine as you. Start Docker or Podman, or accept that with LAB_RUNTIME=local.',
     )
+  }
+
+  /** Ends every wait for room in a cluster, some of which the cases share. */
+  interrupt(): void {
+    this.#interruption.abort()
   }
 
   async close(): Promise<void> {

@@ -1,11 +1,14 @@
 import { setImmediate as tick } from 'node:timers/promises'
-import { expect, it } from 'vitest'
+import { expect, it, onTestFinished, vi } from 'vitest'
 import { Throttle } from './throttle.ts'
 
 function rig(most) {
   const changes = []
   const places = []
-  const throttle = new Throttle(most, (limit) => changes.push(limit))
+  const throttle = new Throttle(most, {
+    onChange: (limit) => changes.push(limit),
+    onPause: (ms) => changes.push(`${ms} ms`),
+  })
   return {
     changes,
     places,
@@ -17,8 +20,8 @@ function rig(most) {
       for (const place of places.splice(0, count)) place[Symbol.dispose]()
       await tick()
     },
-    async note(outcome, times) {
-      for (let n = 0; n < times; n++) throttle.note(outcome)
+    async note(outcome, times, pauseMs = 0) {
+      for (let n = 0; n < times; n++) throttle.note(outcome, pauseMs)
       await tick()
     },
   }
@@ -64,4 +67,19 @@ it('always lets one attempt run, and holds back none that is cancelled', async (
   cancel.abort()
   await start(1, cancel.signal)
   expect(places).toHaveLength(4)
+})
+
+it('starts no attempt during a pause that the provider asks for, unless it has never answered', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout'] })
+  onTestFinished(() => void vi.useRealTimers())
+  const { changes, places, start, note } = rig(4)
+  await note('limited', 1, 9000)
+  await start(1)
+  await note('answered', 1)
+  await note('limited', 3, 5000)
+  await start(2)
+  await vi.advanceTimersByTimeAsync(4999)
+  expect([changes, places.length]).toEqual([['5000 ms'], 1])
+  await vi.advanceTimersByTimeAsync(1)
+  expect(places).toHaveLength(3)
 })

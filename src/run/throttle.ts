@@ -6,24 +6,31 @@ const SUSTAINED = 3
 const CALM = 3
 const GROWTH = 1.25
 
+interface Listener {
+  /** Hears of each cut, and of the return to the whole concurrency. */
+  onChange(limit: number): void
+  onPause(ms: number): void
+}
+
 /**
  * How many attempts run at once on one model. It halves while the provider keeps answering 429, and grows back while it does
  * not. No attempt is stopped: new ones wait, which is off the agent's clock.
  */
 export class Throttle {
   readonly #most: number
-  readonly #onChange: (limit: number) => void
+  readonly #listener: Listener
   readonly #waiting = new Set<() => void>()
   #limit: number
   #running = 0
   #refusals = 0
   #answers = 0
+  #hasAnswered = false
+  #paused = false
 
-  /** `onChange` hears of each cut, and of the return to `most`. */
-  constructor(most: number, onChange: (limit: number) => void) {
+  constructor(most: number, listener: Listener) {
     this.#most = most
     this.#limit = most
-    this.#onChange = onChange
+    this.#listener = listener
   }
 
   /** Waits for a place, in the order of asking. A cancelled attempt gets one at once, since it only has to end. */
@@ -41,25 +48,38 @@ export class Throttle {
     })
   }
 
-  readonly note = (outcome: TryOutcome): void => {
+  readonly note = (outcome: TryOutcome, pauseMs = 0): void => {
     if (outcome === 'answered') {
+      this.#hasAnswered = true
       if (++this.#answers < CALM * this.#limit) return
       const before = this.#limit
       this.#set(Math.min(this.#most, Math.ceil(before * GROWTH)))
-      if (before < this.#most && this.#limit === this.#most) this.#onChange(this.#most)
+      if (before < this.#most && this.#limit === this.#most) this.#listener.onChange(this.#most)
       return
     }
     this.#answers = 0
+    // A model that has never answered is better reported at once.
+    if (pauseMs > 0 && this.#hasAnswered && !this.#paused) this.#pause(pauseMs)
     // The last cut says nothing until enough attempts have ended for it to hold.
     if (outcome === 'limited' || this.#running > this.#limit || this.#running < 2) return
     if (++this.#refusals < SUSTAINED) return
     this.#set(Math.floor(this.#running / 2))
-    this.#onChange(this.#limit)
+    this.#listener.onChange(this.#limit)
   }
 
   /** Vitest keeps to the whole concurrency by itself. */
   get #hasRoom(): boolean {
-    return this.#limit === this.#most || this.#running < this.#limit
+    return !this.#paused && (this.#limit === this.#most || this.#running < this.#limit)
+  }
+
+  /** Each further attempt would meet the same refusal at once, and the whole queue would be errored in moments. */
+  #pause(ms: number): void {
+    this.#paused = true
+    this.#listener.onPause(ms)
+    setTimeout(() => {
+      this.#paused = false
+      this.#admitWaiting()
+    }, ms).unref()
   }
 
   #set(limit: number): void {

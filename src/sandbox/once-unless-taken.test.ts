@@ -2,9 +2,8 @@ import { expect, it } from 'vitest'
 import { LabError } from '../util/errors.ts'
 import { onceUnlessTaken } from './once-unless-taken.ts'
 
-it('starts afresh after a cluster took the sandbox, and keeps any other failure', async () => {
-  const codes = ['SANDBOX_TAKEN', 'BUILD_FAILED', 'NEVER']
+it('starts afresh after a cluster took the sandbox or could not give it, and keeps any other failure', async () => {
+  const codes = ['SANDBOX_TAKEN', 'PULL_FAILED', 'CLUSTER_FAILED', 'BUILD_FAILED', 'NEVER']
   const get = onceUnlessTaken(() => Promise.reject(new LabError(codes.shift(), '')))
-  const code = () => get().catch((error) => error.code)
-  expect([await code(), await code(), await code()]).toEqual(['SANDBOX_TAKEN', 'BUILD_FAILED', 'BUILD_FAILED'])
+  for (const code of [...codes.slice(0, -1), 'BUILD_FAILED']) await expect(get()).rejects.toMatchObject({ code })
 })

@@ -27,6 +27,8 @@ export function registerCase(title: string, graderFor: (context: TestContext) =>
     lab().announced ??= recordArtifact(task, { type: START_ARTIFACT })
     await lab().announced
     if (signal.aborted) return context.skip()
+    // A time limit that a hand-written suite sets also aborts it, and concerns no other case.
+    signal.addEventListener('abort', () => signal.reason?.name === 'TestRunAbortError' && sweep.interrupt())
 
     const { stored } = described.block
     run ??= new CaseRun(sweep, described)

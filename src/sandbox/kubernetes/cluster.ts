@@ -63,6 +63,11 @@ export class Refusal extends LabError {
     this.status = status
     this.reason = reason
   }
+
+  /** The server is busy or away. */
+  get mayClear(): boolean {
+    return this.status === undefined || this.status >= 500 || this.status === 429
+  }
 }
 
 /** Asks again while the server is busy or away. */
@@ -72,8 +77,7 @@ export async function ask<T>(cluster: Cluster, what: string, request: () => Prom
       return await within(ANSWER_MS, request())
     } catch (error) {
       const refusal = new Refusal(cluster, what, error)
-      const { status = 500 } = refusal
-      if (tries === TRIES || (status < 500 && status !== 429)) throw refusal
+      if (tries === TRIES || !refusal.mayClear) throw refusal
       await setTimeout(tries * 500)
     }
   }

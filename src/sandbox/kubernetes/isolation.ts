@@ -51,7 +51,9 @@ export async function checkIsolation(launch: Launch, kit: AgentVolume): Promise<
   const host = listener.address.includes(':') ? `[${listener.address}]` : listener.address
   const reaches = async (network: boolean): Promise<boolean> => {
     await using caller = await start('policy', network)
-    return (await output(caller, `curl -s -m 5 --noproxy '*' 'http://${host}:${PORT}/'`)) === 'reached'
+    // One call that stalls or fails would pass for one that was stopped.
+    const call = `curl -s -m 5 --noproxy '*' 'http://${host}:${PORT}/'`
+    return (await output(caller, `${call} || ${call} || ${call}`)).includes('reached')
   }
   const found = (holds: boolean, seen: string): Isolation => ({
     fence: 'policy',

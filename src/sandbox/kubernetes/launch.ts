@@ -17,6 +17,8 @@ import { HOSTNAME, TAKE_LEASE } from './scripts.ts'
 const TRIES = 3
 /** How long the cluster may take to let us into a pod or to say why one has ended, and a supervisor to end what runs in it. */
 const PATIENCE_MS = 30_000
+/** A pod that ends may take the exit status of its stream along, which then looks as if it had dropped. */
+const LAG_MS = 5000
 
 /** Starts a pod, and a supervisor in it. */
 export type Launch = (plan: PodPlan) => Promise<Transport & { address: string }>
@@ -39,10 +41,12 @@ export function launcher(pods: Pods, publish: Publish, options: RuntimeOptions):
 
 async function started(pods: Pods, name: string): Promise<string> {
   const since = Date.now()
-  const { state, pod } = await pods.until(name, (now) => {
-    if (now.is === 'pending') pods.waiting(since, now.why)
-    return now.is !== 'pending'
-  })
+  const { state, pod } = await pods.outlastingOutages(() =>
+    pods.until(name, (now) => {
+      if (now.is === 'pending') pods.waiting(since, now.why)
+      return now.is !== 'pending'
+    }),
+  )
   if (state.is === 'over') throw state.error ?? taken('its pod ended before it was used')
   pods.moved()
   return pod?.status?.podIP ?? ''
@@ -84,9 +88,9 @@ async function attach(pods: Pods, name: string, plan: PodPlan, cacheDir: string)
   stdin.write(code)
 
   const explain = once(async (): Promise<LabError | undefined> => {
-    const deadline = Date.now() + PATIENCE_MS
+    const deadline = Date.now() + (exited ? PATIENCE_MS : LAG_MS)
     // The pod's status lags behind its processes.
-    const { state } = await pods.until(name, ({ is }) => is === 'over' || !exited || Date.now() > deadline)
+    const { state } = await pods.until(name, ({ is }) => is === 'over' || Date.now() > deadline)
     const error = state.is === 'over' ? state.error : undefined
     return error ?? (exited ? undefined : taken('the connection to its pod broke'))
   })

@@ -1,8 +1,10 @@
 import type { V1Container, V1Pod, V1PodSpec, V1ResourceRequirements } from '@kubernetes/client-node'
+import { digest } from '../../util/digest.ts'
 import { OWNER } from '../../util/owner.ts'
 import { KIT } from '../container/agent/kit.ts'
 import { asSupervisor, type ContainerPlan, capabilitiesOf, limitsOf, OWNER_LABEL } from '../container/container-spec.ts'
 import { GUARD_CAPABILITY } from '../supervisor/protocol.ts'
+import { readIfThere } from '../supervisor/read-if-there.ts'
 import { overlay } from './overlay.ts'
 import type { Publish } from './registry.ts'
 import { FILL, HOSTNAME, KEEP_LEASE, UNPLUG } from './scripts.ts'
@@ -10,6 +12,9 @@ import { FILL, HOSTNAME, KEEP_LEASE, UNPLUG } from './scripts.ts'
 export const CONTAINER = 'sandbox'
 /** The NetworkPolicy in docs/kubernetes.yaml goes by it. */
 const NETWORK_LABEL = 'agent-lab.network'
+/** Machines made from one image share a host name, and each would take the others' pods for its own leftovers. */
+export const BOOT_LABEL = 'agent-lab.boot'
+export const BOOT: string = digest(readIfThere('/proc/sys/kernel/random/boot_id'))
 
 /**
  * How a pod is kept off the network. `unplugged`: it takes its own interfaces down, which needs NET_ADMIN.
@@ -86,7 +91,7 @@ export async function podSpec(plan: PodPlan, publish: Publish, own: object = {})
     initContainers: [kit],
     containers: [sandbox],
   }
-  const labels = { [OWNER_LABEL]: OWNER, [NETWORK_LABEL]: closed ? 'closed' : 'open' }
+  const labels = { [OWNER_LABEL]: OWNER, [BOOT_LABEL]: BOOT, [NETWORK_LABEL]: closed ? 'closed' : 'open' }
   return { metadata: { labels }, spec: overlay(spec, own) as V1PodSpec }
 }
 

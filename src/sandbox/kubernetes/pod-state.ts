@@ -1,11 +1,15 @@
 import type { V1ContainerStatus, V1Pod } from '@kubernetes/client-node'
 import { LabError } from '../../util/errors.ts'
 import { CONTAINER } from './pod-spec.ts'
+import { SUSPENDED } from './scripts.ts'
 
 const PULL_FAILURES = ['ErrImagePull', 'ImagePullBackOff', 'InvalidImageName', 'ErrImageNeverPull']
 const START_FAILURES = ['CreateContainerConfigError', 'CreateContainerError', 'RunContainerError']
 /** What a registry or a kubelet says when many pods start at once. */
-const BUSY = /QPS exceeded|too ?many ?requests|service unavailable|connection reset|unexpected EOF/i
+const BUSY =
+  /QPS exceeded|too ?many ?requests|service unavailable|bad gateway|gateway time-?out|handshake timeout|connection reset|unexpected EOF/i
+/** Older kubelets give the cause only as each try fails. */
+const NO_CAUSE = /^Back-off pulling image "[^"]*"$/
 
 export type PodState =
   | { is: 'running' }
@@ -47,13 +51,15 @@ export function stateOf(pod: V1Pod | undefined): PodState {
 }
 
 function failureOf({ name, state: { waiting, terminated } = {} }: V1ContainerStatus): LabError | undefined {
-  if (waiting && PULL_FAILURES.includes(waiting.reason ?? '') && !BUSY.test(waiting.message ?? '')) {
+  const mayClear = [BUSY, NO_CAUSE].some((pattern) => pattern.test(waiting?.message ?? ''))
+  if (waiting && PULL_FAILURES.includes(waiting.reason ?? '') && !mayClear) {
     const fix = 'Its nodes have to reach LAB_REGISTRY, and a private one needs imagePullSecrets in LAB_POD_SPEC.'
     return new LabError('PULL_FAILED', `The cluster could not pull an image: ${told(waiting)}. ${fix}`)
   }
   const lost = (how: string): LabError => new LabError('SANDBOX_LOST', `The pod's container ${name} ${how}.`)
   if (waiting && START_FAILURES.includes(waiting.reason ?? '')) return lost(`could not start: ${told(waiting)}`)
   if (!terminated || terminated.exitCode === 0) return undefined
+  if (terminated.exitCode === SUSPENDED) return lost('ended, as a command had suspended its supervisor')
   if (terminated.reason === 'OOMKilled') return lost('was killed whole at its memory limit (LAB_MEMORY_MB)')
   // No process in a container can kill its process 1, so that was the node.
   if ([137, 255].includes(terminated.exitCode)) return taken(`its node ended the container (${told(terminated)})`)

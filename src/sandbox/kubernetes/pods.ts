@@ -2,11 +2,13 @@ import { randomBytes } from 'node:crypto'
 import { setTimeout } from 'node:timers/promises'
 import type { V1Pod } from '@kubernetes/client-node'
 import { LabError } from '../../util/errors.ts'
+import type { RuntimeOptions } from '../types.ts'
 import { anchor } from './anchor.ts'
 import { ask, type Cluster, ignoreGone, Refusal } from './cluster.ts'
 import { type PodState, stateOf } from './pod-state.ts'
 
 const STUCK_MS = 3600_000
+const OUTAGE_MS = 300_000
 const QUIET_MS = 10_000
 export const RETRY_MS = 1000
 const QUOTA_FULL = /exceeded quota|status unknown for quota|fulfilled on resourcequotas/
@@ -17,24 +19,28 @@ export class Pods {
   /** Those that exist, by name. */
   readonly live = new Map<string, V1Pod>()
   readonly #owner: ReturnType<typeof anchor>
-  readonly #onProgress?: (line: string) => void
+  readonly #options: Pick<RuntimeOptions, 'onProgress' | 'interrupted'>
   readonly #said = new Set<string>()
   #movedAt = 0
+  #awaySince?: number
 
-  constructor(cluster: Cluster, onProgress?: (line: string) => void) {
+  constructor(cluster: Cluster, options: Pick<RuntimeOptions, 'onProgress' | 'interrupted'>) {
     this.cluster = cluster
     this.#owner = anchor(cluster)
-    this.#onProgress = onProgress
+    this.#options = options
   }
 
   /** Waits while the quota is full, and resolves with the pod's name. A pod that was lost may have gone with its owner. */
   async create(pod: V1Pod, afterLoss: boolean): Promise<string> {
     const { core, namespace } = this.cluster
     const name = `agent-lab-${randomBytes(6).toString('hex')}`
-    for (const since = Date.now(); ; await setTimeout(RETRY_MS)) {
+    const submit = async (): Promise<unknown> => {
       const body = { ...pod, metadata: { ...pod.metadata, name, ownerReferences: [await this.#owner(afterLoss)] } }
+      return ask(this.cluster, 'create a pod', () => core.createNamespacedPod({ namespace, body }))
+    }
+    for (const since = Date.now(); ; await setTimeout(RETRY_MS)) {
       try {
-        await ask(this.cluster, 'create a pod', () => core.createNamespacedPod({ namespace, body }))
+        await this.outlastingOutages(submit)
       } catch (error) {
         if (!(error instanceof Refusal)) throw error
         if (QUOTA_FULL.test(error.reason)) {
@@ -62,15 +68,34 @@ export class Pods {
     }
   }
 
-  /** Says once why a pod has to wait. Throws when no pod of the run has come or gone for an hour. */
+  /** For the steps of a start. Once the server has been away for five minutes, none waits until it has answered again. */
+  async outlastingOutages<T>(step: () => Promise<T>): Promise<T> {
+    for (let since: number | undefined; ; await setTimeout(RETRY_MS)) {
+      this.#endIfInterrupted()
+      try {
+        const result = await step()
+        this.#awaySince = undefined
+        return result
+      } catch (error) {
+        if (!(error instanceof Refusal && error.mayClear)) throw error
+        this.#awaySince ??= Date.now()
+        since ??= this.#awaySince
+        if (Date.now() - since > OUTAGE_MS) throw error
+        this.waiting(since, `its API server fails: ${error.reason}`)
+      }
+    }
+  }
+
+  /** Says once why a pod has to wait. Throws when no pod of the run has come or gone for an hour, or the run is interrupted. */
   waiting(since: number, why = 'the pod is pending'): void {
+    this.#endIfInterrupted()
     if (Date.now() - Math.max(since, this.#movedAt) > STUCK_MS) {
       throw new LabError('SANDBOX_LOST', `The cluster has started no pod for an hour: ${why}.`)
     }
     const kind = why.split(':')[0] ?? ''
     if (Date.now() - since < QUIET_MS || this.#said.has(kind)) return
     this.#said.add(kind)
-    this.#onProgress?.(`Waiting for the cluster: ${why}`)
+    this.#options.onProgress?.(`Waiting for the cluster: ${why}`)
   }
 
   /** What cannot be removed now goes with the run's Job. */
@@ -82,6 +107,10 @@ export class Pods {
   /** Call it when a pod has started or has done its work. */
   moved(): void {
     this.#movedAt = Date.now()
+  }
+
+  #endIfInterrupted(): void {
+    if (this.#options.interrupted?.aborted) throw new LabError('CANCELLED', 'The run was interrupted.')
   }
 
   async #changed(name: string, resourceVersion?: string): Promise<void> {

@@ -10,6 +10,7 @@ import type { RuntimeOptions } from '../types.ts'
 import { ask, type Cluster, findCluster, noCluster } from './cluster.ts'
 import { checkIsolation, ISOLATION_FIX } from './isolation.ts'
 import { launcher } from './launch.ts'
+import { BOOT, BOOT_LABEL } from './pod-spec.ts'
 import { Pods, removePod } from './pods.ts'
 import { publisher } from './registry.ts'
 import type { Parts } from './runtime.ts'
@@ -27,7 +28,7 @@ export async function clusterProvider(options: RuntimeOptions): Promise<Provider
     if (!engine) throw noCluster(`no engine answers to build its images: ${problem}. Start Docker, or set DOCKER_HOST.`)
     // Before any build, which may take minutes.
     await Promise.all((await leftoverPods(cluster)).map(({ remove }) => remove()))
-    const pods = new Pods(cluster, options.onProgress)
+    const pods = new Pods(cluster, options)
     const launch = launcher(pods, publisher(engine, registry, options), options)
     return { engine, pods, launch, isolation: async () => checkIsolation(launch, await ensureKit(engine, options)) }
   })
@@ -59,7 +60,7 @@ export async function clusterProvider(options: RuntimeOptions): Promise<Provider
 async function leftoverPods(cluster: Cluster): Promise<Leftover[]> {
   const { core, namespace } = cluster
   const { items } = await ask(cluster, 'list pods', () =>
-    core.listNamespacedPod({ namespace, labelSelector: OWNER_LABEL }),
+    core.listNamespacedPod({ namespace, labelSelector: `${OWNER_LABEL},${BOOT_LABEL}=${BOOT}` }),
   )
   return items.flatMap(({ metadata: { name = '', labels = {} } = {} }) =>
     isGone(labels[OWNER_LABEL] ?? '') ? { label: `the pod ${name}`, remove: () => removePod(cluster, name) } : [],

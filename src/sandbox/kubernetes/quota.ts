@@ -55,7 +55,7 @@ export function admission(pods: Pods): Admit {
       .map(({ cpus, memoryMb }) => ({ cpu: `${cpus}`, memory: `${Math.ceil(memoryMb)}Mi` }))
     const turn = queue.then(async () => {
       for (const since = Date.now(); ; await setTimeout(RETRY_MS)) {
-        const full = await whatIsFull(wanted)
+        const full = await pods.outlastingOutages(() => whatIsFull(wanted))
         if (!full) break
         pods.waiting(since, full)
       }

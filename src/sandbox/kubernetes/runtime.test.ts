@@ -12,6 +12,24 @@ import { PATIENTLY, sleeper } from '../testing/processes.ts'
 
 const AS_ROOT = { name: 'root', environment: { user: 'root' } }
 
+/** Leads a kubeconfig through a relay, whose connections can be cut, and which lets none through while it is `down`. */
+async function relayFor(kubeconfig) {
+  const config = JSON.parse(readFileSync(kubeconfig, 'utf8'))
+  const server = new URL(config.clusters[0].cluster.server)
+  const sockets = []
+  const relay = { down: false, refused: 0, cut: () => sockets.splice(0).map((socket) => socket.destroy()) }
+  const listener = createServer((socket) => {
+    if (relay.down && ++relay.refused) return socket.destroy()
+    const pair = [socket, connect(Number(server.port), server.hostname)]
+    sockets.push(...pair.map((one, at) => one.on('error', () => {}).pipe(pair[1 - at])))
+  })
+  await next(listener.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => void listener.close())
+  config.clusters[0].cluster.server = `https://127.0.0.1:${listener.address().port}`
+  writeFileSync(kubeconfig, JSON.stringify(config))
+  return relay
+}
+
 it.each([
   ['', 'no cluster is chosen'],
   ['users: [{ token: hush', 'the kubeconfig cannot be read'],
@@ -64,24 +82,18 @@ describeWithCluster('kubernetes', () => {
     await expect(sh(killed, `kill -STOP $PPID; ${command}`)).rejects.toMatchObject({ code: 'SANDBOX_LOST' })
   })
 
-  it('waits for a node, and ends the pod of a stream that drops', async () => {
+  it('waits for the API server and for a node, and ends the pod of a stream that drops', async () => {
     const { env, kubectl, open, pods } = await testNamespace()()
-    const config = JSON.parse(readFileSync(env.KUBECONFIG, 'utf8'))
-    const server = new URL(config.clusters[0].cluster.server)
-    const sockets = []
-    const relay = createServer((socket) => {
-      const pair = [socket, connect(Number(server.port), server.hostname)]
-      sockets.push(...pair.map((one, at) => one.on('error', () => {}).pipe(pair[1 - at])))
-    })
-    await next(relay.listen(0, '127.0.0.1'), 'listening')
-    onTestFinished(() => void relay.close())
-    config.clusters[0].cluster.server = `https://127.0.0.1:${relay.address().port}`
-    writeFileSync(env.KUBECONFIG, JSON.stringify(config))
+    const relay = await relayFor(env.KUBECONFIG)
 
     const podSpec = {}
     const base = await (await open({ podSpec })).prepare()
     podSpec.schedulingGates = [{ name: 'test' }]
+    relay.down = true
+    relay.cut()
     const starting = base.start({})
+    await expect.poll(() => relay.refused, PATIENTLY).toBeGreaterThan(5)
+    relay.down = false
     await expect.poll(pods, PATIENTLY).toMatchObject([{ status: { conditions: [{ reason: 'SchedulingGated' }] } }])
     await kubectl(
       'patch',
@@ -96,7 +108,7 @@ describeWithCluster('kubernetes', () => {
     const { command, count } = sleeper()
     const running = sh(sandbox, command).catch((error) => error)
     await expect.poll(count, PATIENTLY).toBe(1)
-    for (const socket of sockets) socket.destroy()
+    relay.cut()
     expect(await running).toMatchObject({ code: 'SANDBOX_TAKEN' })
     await expect.poll(count, PATIENTLY).toBe(0)
   })

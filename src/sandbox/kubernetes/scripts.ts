@@ -3,6 +3,8 @@ import { POD_LEASE } from '../supervisor/protocol.ts'
 
 export const HOSTNAME = 'sandbox'
 const ATTACH_SECONDS = 120
+/** The exit code of a pod whose supervisor was suspended. */
+export const SUSPENDED = 119
 
 /** Copies each folder that it is given to the volume of that number. */
 export const FILL = 'n=0; for folder; do cp -a "$folder/." /volume/$((n++)); done'
@@ -24,7 +26,9 @@ for name in $(${LIVE_INTERFACES}); do ${KIT}/bin/ip link set "$name" down; done`
 export const KEEP_LEASE = `${KIT}/bin/mkfifo -m 600 ${POD_LEASE} && exec 3<>${POD_LEASE} || exit
 read -t ${ATTACH_SECONDS} -u 3 pid || exit
 exec 4<${POD_LEASE} 3>&-
-while read -t 2 -u 4; (( $? > 128 )) && read -r stat </proc/$pid/stat && [[ $stat != *') T '* ]]; do :; done`
+while read -t 2 -u 4; (( $? > 128 )) && read -r stat </proc/$pid/stat; do
+  [[ $stat != *') T '* ]] || exit ${SUSPENDED}
+done`
 
 /**
  * Takes the length of the supervisor's code, which comes first on stdin, the text of /etc/hosts, and the words that start
