@@ -120,9 +120,9 @@ describe('checkers', () => {
     ['throws', `throw new TypeError('oops')`, /The checker broke: oops/],
     ['hangs', 'await new Promise(() => {})', /did not end within 2 s/],
     ['forgets an await', `void expect(attempt).toHaveFile('out.txt')`, /toHaveFile was not awaited/],
-  ])('one that %s is errored, and not retried', async (_, check, reason) => {
+  ])('one that %s is errored, and not retried', async (how, check, reason) => {
     const project = tempProject({ ...scenario('one', { check }), ...shellTool('right', SOLVE) })
-    const { exitCode } = await project.vitest(['run'], { LAB_CHECK_TIMEOUT: '2' })
+    const { exitCode } = await project.vitest(['run'], how === 'hangs' ? { LAB_CHECK_TIMEOUT: '2' } : {})
     expect(await project.results()).toMatchObject([
       {
         status: 'errored',

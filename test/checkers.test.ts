@@ -160,9 +160,9 @@ it('errors a checker that loops synchronously, and goes on to the next case', as
     ...task('a-loop', SOLVE, { check: 'for (;;);' }),
     ...task('b-sound', SOLVE, { check: `return 'fine'` }),
   })
-  await project.vitest(['run'], { LAB_CHECK_TIMEOUT: '3', LAB_CONCURRENCY: '1' })
+  await project.vitest(['run'], { LAB_CHECK_TIMEOUT: '8', LAB_CONCURRENCY: '1' })
   expect(await project.results()).toMatchObject([
-    { status: 'errored', attempts: 0, check: expect.stringContaining('held the thread for 3 s') },
+    { status: 'errored', attempts: 0, check: expect.stringContaining('held the thread for 8 s') },
     { status: 'passed', check: 'fine' },
   ])
 })

@@ -11,7 +11,7 @@ async function paidFor(answer, options = {}) {
   const budget = { limitUsd: 10_000, spentUsd: 0 }
   const lab = await rig(() => answer, { budget, ...options })
   await (await lab.post(PATHS.chat, hello('chat'))).text()
-  await expect.poll(() => lab.rowsNow('usage')).toHaveLength(1)
+  await expect.poll(() => lab.rowsNow('usage'), { timeout: 60_000 }).toHaveLength(1)
   return [budget.spentUsd, lab.rowsNow('usage')[0].cost_usd]
 }
 

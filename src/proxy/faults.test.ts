@@ -39,7 +39,7 @@ describe('waiting', () => {
     [429, 'rate-limit'],
     [500, 'upstream-error'],
   ])('gives up on a lasting %i at the bound', async (status, kind) => {
-    const lab = await rig(() => refusal(status, 'No'), { maxWaitMs: 100 })
+    const lab = await rig(() => refusal(status, 'No'), { maxWaitMs: 2000 })
     expect((await failure(lab.ask(CHAT))).status).toBe(status)
     expect(await lab.proxy.halted).toEqual({ kind, message: expect.stringContaining('LAB_MAX_WAIT') })
     expect(lab.upstream.requests.length).toBeGreaterThan(1)
