@@ -5,10 +5,9 @@ import { conditionsKey } from '../../src/results/latest.ts'
 import type { Group, Row } from '../../src/results/leaderboard.ts'
 import type { Result } from '../../src/results/schema.ts'
 import type { StoredResult } from '../../src/results/store.ts'
-import { digest } from '../../src/util/digest.ts'
 import { toolColumn } from '../leaderboard-columns.ts'
 import { sectionOf } from '../leaderboard-sections.ts'
-import { pairFolder } from './cases.ts'
+import { boardId, pairFolder } from './ids.ts'
 import type { Board, Case, Entrant } from './model.ts'
 import { addShares, scaleShares, sharesFrom } from './shares.ts'
 
@@ -22,11 +21,6 @@ export interface BoardInput {
   runs: readonly Result[]
   /** The folders, each of a tool and a scenario, that hold a damaged result. */
   damaged: ReadonlySet<string>
-}
-
-/** It stays the same while a sweep adds models. */
-export function boardId(group: Group): string {
-  return digest(conditionsKey(group)).slice(0, 8)
 }
 
 export function boardOf(given: Group<StoredResult>, { caseOf, runs, damaged }: BoardInput): Board {
@@ -52,7 +46,12 @@ export function boardOf(given: Group<StoredResult>, { caseOf, runs, damaged }: B
     badge: model === 'direct' ? 'no model' : BADGES[source],
     ranked,
     scenarios: [...byScenario]
-      .map(([id, all]) => ({ id, tags: distinct(all.flatMap(({ tags }) => tags)), broken: all.some(referenceFails) }))
+      .map(([id, all]) => ({
+        id,
+        tags: distinct(all.flatMap(({ tags }) => tags)),
+        broken: all.some(referenceFails),
+        contract: all.some(({ grades, contract, tags }) => grades || contract || tags.includes('contract')),
+      }))
       .sort((a, b) => byText(a.id, b.id)),
     entrants: rows.map((row) => ({
       ...entrantOf(row, row.results.map(caseOf)),

@@ -1,9 +1,9 @@
-import { pairDirOf } from '../../src/results/layout.ts'
 import type { AttemptRecord, Outcome } from '../../src/results/schema.ts'
 import type { StoredResult } from '../../src/results/store.ts'
 import { digest } from '../../src/util/digest.ts'
 import { plainLine } from '../../src/util/plain-text.ts'
-import type { Attempt, Case, CaseFile, Ref, State } from './model.ts'
+import { boardId, pairFolder } from './ids.ts'
+import { type Attempt, type Case, type CaseFile, plannedId, type Ref, type State } from './model.ts'
 import { type Shares, scaleShares, sharesFrom, totalOf } from './shares.ts'
 import type { Summary } from './trace/detail.ts'
 
@@ -21,18 +21,17 @@ export interface Holder {
   hold(id: string, result: StoredResult): Ref
 }
 
-export function pairFolder(result: Pick<StoredResult, 'tool' | 'scenario' | 'suite'>): string {
-  return pairDirOf('', result).replaceAll('\\', '/')
+/** `taken` holds the ids given so far, as runs of two data folders may share a name. */
+function idOf(result: StoredResult, taken: ReadonlySet<string>): string {
+  const { tool, timestamp, ending, dir, trial, model, model_name } = result
+  if (ending === 'not-started') return plannedId(boardId(result), tool, result)
+  const folder = `${pairFolder(result)}/${timestamp}`
+  return taken.has(folder) ? `${folder}~${digest([dir, trial, model, model_name]).slice(0, 6)}` : folder
 }
 
-/** `taken` holds the ids given so far: runs of two data folders may share a name, and planned cases have none. */
 export function caseOf(result: StoredResult, holder: Holder, taken: Set<string>): Case {
-  const { scenario, trial, trials, check, timestamp, attempt_log, ending, judge } = result
-  const folder = `${pairFolder(result)}/${timestamp}`
-  const needsMore = taken.has(folder) || ending === 'not-started'
-  const id = needsMore
-    ? `${folder}~${digest([result.dir, trial, result.model, result.model_name]).slice(0, 6)}`
-    : folder
+  const { scenario, trial, trials, check, attempt_log, ending, judge } = result
+  const id = idOf(result, taken)
   taken.add(id)
   return {
     ...{ id, scenario, trial, trials },
@@ -58,9 +57,10 @@ export function caseFileOf(
 }
 
 function attemptOf(record: AttemptRecord, summary: Summary | undefined): Attempt {
-  const { number, counted, wall_ms, tokens, tokens_quality, cost, orchestration } = record
+  const { number, counted, ending, wall_ms, tokens, tokens_quality, cost, orchestration } = record
   return {
-    ...{ number, counted, wall_ms },
+    ...{ number, counted },
+    wall_ms: ending === 'unfinished' ? null : wall_ms,
     state: stateOf(record),
     tokens: tokens.total,
     quality: tokens_quality,

@@ -7,8 +7,9 @@ import { SUITES_FOLDER } from '../../src/results/layout.ts'
 import { buildLeaderboard, type Group } from '../../src/results/leaderboard.ts'
 import { type StoredResult, type StoredResults, stillUnfinished } from '../../src/results/store.ts'
 import { choiceSection } from '../choice-section.ts'
-import { boardId, boardOf } from './boards.ts'
+import { boardOf } from './boards.ts'
 import { caseOf, type Holder } from './cases.ts'
+import { boardId } from './ids.ts'
 import type { Choosing, Report } from './model.ts'
 
 const NO_RESULT = 'it has no result, so it is still running or was killed'
@@ -69,7 +70,16 @@ function choosingOf(groups: readonly Group[]): Choosing | undefined {
   if (choices.length === 0) return undefined
   const isCommon = (scenario: string): boolean =>
     choices.every(({ choice, graded }) => !choice.compared || graded.has(scenario))
+  const undecided = groups
+    .filter(({ source, model }) => source === 'upstream' && model !== 'direct')
+    .flatMap((group) => {
+      const model = choices.find(({ choice }) => choice.group === group.title)?.choice.model ?? group.title
+      return group.rows
+        .filter(({ labels, results }) => !labels.includes('control') && !results.some(isGraded))
+        .map(({ tool }) => ({ tool, model, board: boardId(group) }))
+    })
   return {
+    undecided,
     ...choiceSection(choices.map(({ choice }) => choice)),
     pairs: choices.map(({ choice, board, graded }) => ({
       ...choice,

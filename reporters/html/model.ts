@@ -25,6 +25,8 @@ export interface Report {
 export interface Choosing extends Section {
   /** In the order of the table's rows. `leftOut` are the scenarios that it has a verdict on, and some other has not. */
   pairs: (Choice & { board: string; leftOut: string[] })[]
+  /** The agents on real models that have no verdict, and so no row. */
+  undecided: (Pick<Choice, 'tool' | 'model'> & { board: string })[]
 }
 
 /** The tools that ran under the same conditions. */
@@ -36,8 +38,8 @@ export interface Board extends Section {
   /** Marks, in every view, results that no real model gave. */
   badge?: string
   ranked: boolean
-  /** `broken`: its reference fails here. */
-  scenarios: { id: string; tags: string[]; broken: boolean }[]
+  /** `broken`: its reference fails here. `contract`: its cases are in the pass rate even with no verdict. */
+  scenarios: { id: string; tags: string[]; broken: boolean; contract: boolean }[]
   entrants: Entrant[]
   /** Oldest first. */
   history: HistoryEntry[]
@@ -69,7 +71,7 @@ export interface Used {
 }
 
 export interface Case extends Pick<Result, 'scenario' | 'trial' | 'trials'> {
-  /** Its folder, below the data folder. */
+  /** Its folder, below the data folder, or its `plannedId` until it has one. */
   id: string
   state: State
   /** Set for a skipped case that was planned and has no result. */
@@ -84,8 +86,10 @@ export interface Case extends Pick<Result, 'scenario' | 'trial' | 'trials'> {
   file: Ref
 }
 
-export interface Attempt extends Used, Pick<AttemptRecord, 'number' | 'counted' | 'wall_ms'> {
+export interface Attempt extends Used, Pick<AttemptRecord, 'number' | 'counted'> {
   state: State
+  /** Null until it has ended. */
+  wall_ms: number | null
   calls: number
   /** Add up to `tokens`. */
   shares: Shares
@@ -101,6 +105,10 @@ export interface CaseFile extends Pick<Result, 'check' | 'version' | 'runtime' |
 
 export const attemptId = (run: Pick<Case, 'id'>, { number }: { number: number }): string =>
   `${run.id}/attempt-${number}`
+
+/** Names a case before it has run, and goes on leading to it afterwards. */
+export const plannedId = (board: string, tool: string, { scenario, trial }: Pick<Case, 'scenario' | 'trial'>): string =>
+  `${tool}/${scenario}/trial-${trial}~${board}`
 
 /** Starts a string that stands for the pack whose id follows. */
 export const PACK_MARK = '\0'

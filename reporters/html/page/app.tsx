@@ -8,7 +8,7 @@ import { FailureView } from './overview/failure-view.tsx'
 import { Notices } from './overview/notices.tsx'
 import { Overview } from './overview/overview.tsx'
 import { Empty, Notes, Switch, Title } from './parts.tsx'
-import { findPick, pairHref, pairsAcross, pairsOn, picksOf } from './picks.ts'
+import { findPick, isAgent, pairHref, pairsAcross, pairsOn, picksOf } from './picks.ts'
 import { useChoice } from './state/kept.ts'
 import { usePlace } from './state/place.ts'
 import { ALL_MODELS, href, useRoute } from './state/route.ts'
@@ -51,7 +51,7 @@ export function App({ report, connected }: { report: Report; connected?: boolean
         </Empty>
       )
     }
-    if (group) return <FailureView group={group} pairs={pair ? [pair] : pairs} board={board} />
+    if (group) return <FailureView group={group} pairs={pair ? [pair] : pairs.filter(isAgent)} board={board} />
     if (pair) return <ToolView pair={pair} choice={report.choice} />
     return <Overview report={report} board={board} pairs={pairs} route={{ ...route, board: boardId }} />
   }

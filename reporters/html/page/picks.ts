@@ -1,4 +1,4 @@
-import { type Attempt, attemptId, type Board, type Case, type Entrant, type Report } from '../model.ts'
+import { type Attempt, attemptId, type Board, type Case, type Entrant, plannedId, type Report } from '../model.ts'
 import { href } from './state/route.ts'
 
 /** One tool under one board's conditions. */
@@ -20,13 +20,17 @@ export function pairsOn(board: Board): Pair[] {
   return board.entrants.map((entrant) => ({ board, entrant, name: entrant.label }))
 }
 
-/** In the order of the table of every tool on every model. */
+/** In the order of the table of every tool on every model, and then those that it has no row for. */
 export function pairsAcross({ boards, choice }: Report): Pair[] {
-  return (choice?.pairs ?? []).flatMap(({ tool, model, board: id }) => {
+  return (choice ? [...choice.pairs, ...choice.undecided] : []).flatMap(({ tool, model, board: id }) => {
     const board = boards.find((each) => each.id === id)
     const entrant = board?.entrants.find((each) => each.tool === tool)
     return board && entrant ? { board, entrant, name: `${tool} on ${model}` } : []
   })
+}
+
+export function isAgent({ entrant }: Pair): boolean {
+  return !entrant.labels.includes('control')
 }
 
 export function pairHref({ board, entrant }: Pick<Pair, 'board' | 'entrant'>): string {
@@ -44,7 +48,11 @@ export function picksOf(pairs: readonly Pair[]): Shown[] {
 
 /** A case's id stands for its deciding attempt, which is the last. */
 export function findPick(picks: readonly Shown[], id: string | undefined): Shown | undefined {
-  return picks.findLast((pick) => pick.id === id || pick.run.id === id)
+  if (id === undefined) return undefined
+  return (
+    picks.findLast((pick) => pick.id === id || pick.run.id === id) ??
+    picks.findLast(({ board, entrant, run }) => plannedId(board.id, entrant.tool, run) === id)
+  )
 }
 
 /** Tells an attempt from the others of its tool on its scenario. */

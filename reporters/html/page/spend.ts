@@ -1,7 +1,7 @@
 import { sum } from '../../../src/results/collections.ts'
 import { sumCosts } from '../../../src/results/spend.ts'
 import { formatCost, formatCount, formatTokens, UNKNOWN } from '../../format.ts'
-import type { Board, Case, Used } from '../model.ts'
+import type { Attempt, Board, Case, Used } from '../model.ts'
 
 export function hasRun({ state }: Case): boolean {
   return state !== 'errored' && state !== 'skipped'
@@ -26,6 +26,11 @@ export function usedBy({ attempts }: Case): Used {
   return addUsed(attempts.filter(({ counted }) => counted))
 }
 
+/** The attempts behind a tool's tokens and cost. */
+export function countedIn(cases: readonly Case[]): Attempt[] {
+  return cases.filter(hasRun).flatMap(({ attempts }) => attempts.filter(({ counted }) => counted))
+}
+
 /** A mean keeps its fraction, so that a column of them adds up. */
 export function tokensText({ tokens, quality }: Used): string {
   const [whole = '', fraction = ''] = tokens.toFixed(2).split('.')
@@ -41,11 +46,21 @@ export function costText({ cost, quality }: Pick<Used, 'cost' | 'quality'>): str
   return text.replace(/[\d.]+/, `${formatCount(Number(whole))}.${fraction.replace(/0{1,3}$/, '')}`)
 }
 
-export function whyNoCost({ source }: Board, { tokens, quality }: Pick<Used, 'tokens' | 'quality'>): string {
+/** It has tokens, so only a price is lacking. */
+export function isUnpriced({ tokens, cost }: Used): boolean {
+  return cost.usd === null && tokens > 0
+}
+
+/** Why the sum of these attempts has no cost. Undefined when it has one. */
+export function whyNoCost({ source }: Board, attempts: readonly Used[]): string | undefined {
+  if (attempts.every(({ cost }) => cost.usd !== null)) return undefined
   if (source === 'scripted') {
     return 'Cost is unknown because the scripted model has no price. Run with LAB_PRICE_AS=MODEL, or LAB_PRICE, to see what these tokens would cost.'
   }
-  return tokens === 0 && quality === 'partial'
-    ? 'Tokens and cost are unknown because the provider reported no usage.'
-    : 'Cost is unknown because the model has no known price, or a call reported no usage. LAB_PRICE or LAB_PRICE_AS gives later runs a price.'
+  if (attempts.some(isUnpriced)) {
+    return 'Cost is unknown because the model has no known price. LAB_PRICE or LAB_PRICE_AS gives later runs one.'
+  }
+  return attempts.some(({ tokens }) => tokens > 0)
+    ? 'Cost is unknown because the provider reported no usage for some attempts.'
+    : 'Tokens and cost are unknown because the provider reported no usage.'
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { causesOf } from '../../../src/results/failure-causes.ts'
 import { evidenceOf } from '../../../src/results/failure-evidence.ts'
 import type { AttemptRecord } from '../../../src/results/schema.ts'
-import { buildTranscript, type Transcript } from '../../../src/results/transcript.ts'
+import { buildTranscript, type Step, type Transcript } from '../../../src/results/transcript.ts'
 import type { TraceFiles } from '../../../src/trace/files.ts'
 import { bySeq, readTrace, type Trace } from '../../../src/trace/read.ts'
 import { readPart } from '../../file-part.ts'
@@ -56,7 +56,15 @@ async function open(input: TraceInput): Promise<Opened> {
   const trace = await readTrace(files)
   if (trace.requests.length === 0 && input.record.orchestration.model_calls > 0)
     throw new Error('Its folder is gone or empty.')
-  return { ...input, files, trace, transcript: buildTranscript(trace) }
+  const { steps, tools } = buildTranscript(trace)
+  const transcript = { steps: input.record.ending === 'unfinished' ? steps.map(leftOpen) : steps, tools }
+  return { ...input, files, trace, transcript }
+}
+
+/** A call's latency is written when it ends. */
+function leftOpen(step: Step): Step {
+  const isOpen = step.role === 'agent' && step.error && !step.latency
+  return isOpen ? { ...step, error: 'No reply is recorded. The call may still be running.' } : step
 }
 
 async function summaryOf({ files, record, trace, transcript }: Opened): Promise<Summary> {

@@ -69,8 +69,16 @@ export function AttemptSummary(props: Loaded & { pick: Shown; side: Side; route:
   )
 }
 
-function Figures({ attempt: { shares }, record, route }: { attempt: Attempt; record: Stored; route: Route }): VNode {
-  const { tokens, tokens_quality, cost, orchestration, wall_ms, startup_ms, max_rss_kb } = record
+function Figures({
+  attempt: { shares, wall_ms },
+  record,
+  route,
+}: {
+  attempt: Attempt
+  record: Stored
+  route: Route
+}): VNode {
+  const { tokens, tokens_quality, cost, orchestration, startup_ms, max_rss_kb } = record
   const figures: [name: string, value: string, tab?: string][] = [
     ['tokens', formatTokens(tokens.total, tokens_quality), 'Context'],
     ['cost', formatCost(cost, tokens_quality), 'Context'],

@@ -1,13 +1,12 @@
 import type { VNode } from 'preact'
 import { sum } from '../../../../src/results/collections.ts'
 import { formatCount, formatDuration, formatTokens, UNKNOWN } from '../../../format.ts'
-import type { Used } from '../../model.ts'
 import type { Call } from '../../trace/model.ts'
 import { Head, Notes } from '../parts.tsx'
 import { Scroll } from '../scroll.tsx'
 import { costText } from '../spend.ts'
 import { type PanelProps, requestHref } from './side.ts'
-import { callTokens } from './usage.ts'
+import { callTokens, qualityOf } from './usage.ts'
 
 const totalOf = ({ usage }: Call): number | undefined =>
   usage?.prompt_tokens === undefined ? undefined : usage.prompt_tokens + (usage.completion_tokens ?? 0)
@@ -20,6 +19,7 @@ export function CallTable(props: PanelProps & { calls: Call[] }): VNode {
   const before = new Map(turns.map((turn, at) => [turn, turns[at - 1]]))
   const untraced = tokens.total - sum(calls, totalOf)
   const unmetered = calls.filter((call) => totalOf(call) === undefined).map(({ request }) => request.seq)
+  const cutShort = calls.filter((call) => totalOf(call) !== undefined && qualityOf(call) === 'partial')
   return (
     <>
       <Scroll>
@@ -51,6 +51,7 @@ export function CallTable(props: PanelProps & { calls: Call[] }): VNode {
         notes={[
           unmetered.length > 0 &&
             `No usage was reported for call ${unmetered.join(', ')}, as for one that is refused or cut off. The total has nothing for it.`,
+          ...cutShort.map(({ request }) => `Call ${request.seq} was cut short, so its counts are a floor.`),
           untraced !== 0 &&
             `The stored total is ${formatCount(Math.abs(untraced))} tokens ${untraced > 0 ? 'more' : 'less'} than the calls that the trace holds.`,
         ]}
@@ -62,12 +63,12 @@ export function CallTable(props: PanelProps & { calls: Call[] }): VNode {
 /** `before` is the turn before. A side call has a context of its own. */
 function Row({ call, before, link }: { call: Call; before?: Call; link: string }): VNode {
   const { request, usage, latency, cost } = call
-  const quality: Used['quality'] = usage?.quality === 'estimated' ? 'estimated' : 'reported'
+  const quality = qualityOf(call)
   const growth = (usage?.prompt_tokens ?? NaN) - (before?.usage?.prompt_tokens ?? NaN)
   const cells = [
     cost ? costText({ cost, quality }) : UNKNOWN,
-    callTokens(usage, usage?.prompt_tokens),
-    callTokens(usage, usage?.completion_tokens),
+    callTokens(call, usage?.prompt_tokens),
+    callTokens(call, usage?.completion_tokens),
     Number.isNaN(growth) ? '-' : `${growth < 0 ? '−' : '+'}${formatCount(Math.abs(growth))}`,
     usage?.quality !== 'reported' || usage.cached_tokens === undefined ? '-' : formatCount(usage.cached_tokens),
     formatDuration(latency?.ttfb_ms ?? null),
@@ -79,7 +80,7 @@ function Row({ call, before, link }: { call: Call; before?: Call; link: string }
         <a href={link}>Call {request.seq}</a> {request.kind === 'side' && <span class="quiet">side</span>}
       </th>
       <td class="number">
-        <a href={link}>{callTokens(usage, totalOf(call))}</a>
+        <a href={link}>{callTokens(call, totalOf(call))}</a>
       </td>
       {cells.map((text, at) => (
         <td key={at} class="number">

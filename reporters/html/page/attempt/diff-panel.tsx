@@ -3,7 +3,7 @@ import { plainText } from '../../../../src/util/plain-text.ts'
 import { Empty } from '../parts.tsx'
 import { Fold } from '../text.tsx'
 import { Cut } from './cut.tsx'
-import type { PanelProps } from './side.ts'
+import { hasEnded, type PanelProps } from './side.ts'
 
 const OPEN_LINES = 400
 const KINDS = new Map([
@@ -12,7 +12,8 @@ const KINDS = new Map([
   [' ', 'same'],
 ])
 
-export function DiffPanel({ pick, detail: { diff } }: PanelProps): VNode {
+export function DiffPanel({ pick, record, detail: { diff } }: PanelProps): VNode {
+  if (!diff && !hasEnded(record)) return <Empty>The attempt has not ended, so it has no diff.</Empty>
   if (!diff) return <Empty>No change to the work tree was recorded.</Empty>
   // Every line of a file's content has a prefix, so none can pass for a heading or a cut.
   const lines = diff.text.replace(/\n$/, '').split('\n')

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact'
 import { CAUSES, type Cause } from '../../../../src/results/failure-causes.ts'
 import { plainLine } from '../../../../src/util/plain-text.ts'
-import type { CaseFile } from '../../model.ts'
+import type { Attempt, CaseFile } from '../../model.ts'
 import { Pill } from '../parts.tsx'
 import type { Shown } from '../picks.ts'
 import { costText, tokensText, usedBy, whyNoCost } from '../spend.ts'
-import type { Stored } from './side.ts'
+import { hasEnded, type Stored } from './side.ts'
 
 const ROUTES = {
   forwarded: 'forwarded in the agent’s own protocol',
@@ -20,11 +20,12 @@ const scores = (rewards: Record<string, number>): string =>
 export function Findings({ pick, file, record }: { pick: Shown; file: CaseFile; record: Stored }): VNode {
   const { grades = {}, judge } = record
   const isBroken = file.verified?.reference_passes === false
+  const causes = isBroken ? undefined : pick.attempt?.causes
   return (
     <ul class="findings">
       {isBroken && <li class="callout">The reference fails this task here too, so no agent can be blamed.</li>}
       {file.verified?.none_passes && <li class="callout">Doing nothing passes this task here.</li>}
-      {Object.entries(pick.attempt?.causes ?? {}).map(([cause, seen]) => (
+      {Object.entries(causes ?? {}).map(([cause, seen]) => (
         <li key={cause}>
           <span class="pill failed">{CAUSES[cause as Cause].title}</span> {seen}
         </li>
@@ -41,23 +42,27 @@ export function Findings({ pick, file, record }: { pick: Shown; file: CaseFile; 
           {plainLine(`${judge.model}: ${judge.reason}`)}
         </li>
       )}
-      {remarksOn(pick, record).map((remark) => remark && <li key={remark}>{plainLine(remark)}</li>)}
+      {remarksOn(pick, record, causes).map((remark) => remark && <li key={remark}>{plainLine(remark)}</li>)}
     </ul>
   )
 }
 
-function remarksOn({ board, run, attempt }: Shown, record: Stored): (string | false | undefined)[] {
+function remarksOn(
+  { board, run, attempt }: Shown,
+  record: Stored,
+  causes: Attempt['causes'],
+): (string | false | undefined)[] {
   const { notes = [], edited_tests = [], steps = [], treatment = [], rewards, route, pinned, adapted, mcp } = record
-  const { counted, ending, exit_code, cost, tokens, tokens_quality: quality } = record
+  const { counted, ending, exit_code } = record
   const tries = run.attempts.filter((each) => each.counted)
   return [
     tries.length > 1 &&
       `All its attempts: ${tries.map(tokensText).join(' + ')} = ${tokensText(usedBy(run))} tokens, cost ${costText(usedBy(run))}.`,
     rewards && `Rewards: ${scores(rewards)}.`,
     ...steps.map((step) => `Step ${step.name}: ${scores(step.rewards)}.`),
-    !counted && 'Not counted as one of the agent’s attempts.',
-    (ending !== 'completed' || exit_code !== 0) && `Ending: ${ending}, exit code ${exit_code}.`,
-    edited_tests.length > 0 && !attempt?.causes && `Edited tests: ${edited_tests.join(', ')}.`,
+    hasEnded(record) && !counted && 'Not counted as one of the agent’s attempts.',
+    hasEnded(record) && (ending !== 'completed' || exit_code !== 0) && `Ending: ${ending}, exit code ${exit_code}.`,
+    edited_tests.length > 0 && !causes && `Edited tests: ${edited_tests.join(', ')}.`,
     ...treatment.map(({ path, lines, sent, first_turn }) => {
       if (lines === 0) return `Treatment ${path} was laid in, and has no new text to look for.`
       if (sent === 0) return `Treatment ${path} never reached the model.`
@@ -69,7 +74,7 @@ function remarksOn({ board, run, attempt }: Shown, record: Stored): (string | fa
     adapted && `Adapted for the upstream: ${adapted.join('; ')}.`,
     mcp && `MCP servers: ${mcp.servers.join(', ') || 'none'}. Calls to them: ${mcp.calls}.`,
     mcp?.reached_model === false && 'No request offered the model any tool of those servers.',
-    cost.usd === null && whyNoCost(board, { tokens: tokens.total, quality }),
+    attempt && whyNoCost(board, [attempt]),
     ...notes,
   ]
 }

@@ -29,6 +29,11 @@ export interface PanelProps {
 
 export const CALL_OF = { a: 'callA', b: 'callB' } as const
 
+/** Until then its record holds only what its calls add up to. */
+export function hasEnded({ ending }: Stored): boolean {
+  return ending !== 'unfinished'
+}
+
 /** Leads to the raw request behind a figure. */
 export function requestHref({ route, side }: PanelProps, seq: number): string {
   return href({ ...route, tab: 'Requests', [CALL_OF[side]]: String(seq) })

@@ -3,21 +3,27 @@ import type { VNode } from 'preact'
 import { formatDuration } from '../../../format.ts'
 import { PHASES, phasesIn, secondsOf } from '../../../timeline.ts'
 import { Empty, percent } from '../parts.tsx'
-import { type PanelProps, requestHref } from './side.ts'
+import { hasEnded, type PanelProps, requestHref, type Stored } from './side.ts'
+
+function wallOf(record: Stored): string {
+  const { wall_ms, wait_ms } = record
+  if (!hasEnded(record)) return 'The attempt has not ended, so its start-up and wall time are unknown.'
+  return wait_ms > 0
+    ? `${formatDuration(wall_ms + wait_ms)} in all, less ${formatDuration(wait_ms)} lost to the provider, is the wall time of ${formatDuration(wall_ms)}.`
+    : `Wall time: ${formatDuration(wall_ms)}.`
+}
 
 export function TimelinePanel(props: PanelProps): VNode {
   const { rows } = props.detail.timeline
-  const { wall_ms, wait_ms } = props.record
-  if (rows.length === 0) return <Empty>The agent did not start.</Empty>
+  if (rows.length === 0)
+    return <Empty>{hasEnded(props.record) ? 'The agent did not start.' : wallOf(props.record)}</Empty>
   const end = Math.max(1, ...props.details.map(({ timeline }) => timeline.totalMs))
   const ticks = scaleLinear([0, end], [0, 1]).ticks(4)
   return (
     <>
       <p class="hint">The proxy sees only model calls, so the time after a turn counts as tools and agent.</p>
       <p class="hint">
-        {wait_ms > 0
-          ? `${formatDuration(wall_ms + wait_ms)} in all, less ${formatDuration(wait_ms)} lost to the provider, is the wall time of ${formatDuration(wall_ms)}.`
-          : `Wall time: ${formatDuration(wall_ms)}.`}
+        {wallOf(props.record)}
         {rows.some(({ label }) => label.startsWith('(side)')) && ' Side calls overlap the turns.'}
       </p>
       <figure class="timeline">

@@ -30,7 +30,7 @@ export function Told(props: StepProps<Step>): VNode {
       </Fold>
       {step.role === 'agent' && !invented && (
         <a class="usage" href={requestHref(props, seq)} title="Open the raw request">
-          {`${callTokens(step.usage, step.usage?.prompt_tokens)} in · ${callTokens(step.usage, step.usage?.completion_tokens)} out · ${formatDuration(step.latency?.total_ms ?? null)}`}
+          {`${callTokens(step, step.usage?.prompt_tokens)} in · ${callTokens(step, step.usage?.completion_tokens)} out · ${formatDuration(step.latency?.total_ms ?? null)}`}
         </a>
       )}
     </li>

@@ -1,7 +1,16 @@
-import type { UsageRow } from '../../../../src/trace/rows.ts'
 import { formatTokens } from '../../../format.ts'
+import type { Used } from '../../model.ts'
+import type { Call } from '../../trace/model.ts'
 
-/** One of a call's counts, marked if the call's usage is an estimate. */
-export function callTokens(usage: UsageRow | undefined, count: number | undefined): string {
-  return formatTokens(count ?? null, usage?.quality === 'estimated' ? 'estimated' : 'reported')
+type Metered = Pick<Call, 'usage' | 'latency'>
+
+/** The counts of a reply that was cut short may be those of its start. */
+export function qualityOf({ usage, latency }: Metered): Used['quality'] {
+  if (usage?.quality === 'estimated') return 'estimated'
+  return latency?.stream_err || latency?.cancelled ? 'partial' : 'reported'
+}
+
+/** One of a call's counts, marked if the call's usage is an estimate or a floor. */
+export function callTokens(call: Metered, count: number | undefined): string {
+  return formatTokens(count ?? null, qualityOf(call))
 }

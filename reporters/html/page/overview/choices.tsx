@@ -10,7 +10,7 @@ import { type Dot, Key, Plot } from './plot.tsx'
 type Pair = Choosing['pairs'][number]
 
 const linkTo = ({ board, tool }: Pair): string => href({ board, tool, at: 'choice' })
-const nameOf = ({ tool, model }: Pair): string => `${tool} on ${model}`
+const nameOf = ({ tool, model }: Pick<Pair, 'tool' | 'model'>): string => `${tool} on ${model}`
 const costOf = ({ solved, cost_per_solved, tokens_quality }: Pair): string =>
   solved === 0 ? 'none solved' : formatCost(cost_per_solved, tokens_quality)
 
@@ -21,7 +21,7 @@ function whyLeftOut({ compared, solved, cost_per_solved, tokens_quality }: Pair)
 }
 
 /** Which tool and model to choose. */
-export function Choices({ choice: { pairs, notes } }: { choice: Choosing }): VNode {
+export function Choices({ choice: { pairs, undecided, notes } }: { choice: Choosing }): VNode {
   const advice = pairs.filter(({ compared }) => compared).length > 1 ? notes[0] : undefined
   const dots = pairs
     .filter((pair) => !whyLeftOut(pair))
@@ -50,6 +50,18 @@ export function Choices({ choice: { pairs, notes } }: { choice: Choosing }): VNo
             </tbody>
           </table>
         </Scroll>
+        {undecided.length > 0 && (
+          <p class="callout">
+            Not in the table, with no verdict on any scenario:{' '}
+            {undecided.map((pair, at) => [
+              at > 0 && '; ',
+              <a key={at} href={href({ board: pair.board, tool: pair.tool })}>
+                {plainLine(nameOf(pair))}
+              </a>,
+            ])}
+            .
+          </p>
+        )}
         <Notes notes={notes.filter((note) => note !== advice)} />
       </Card>
       <Card title="Pass rate against cost per solved task" hint="Up and to the left is better.">

@@ -7,10 +7,18 @@ import { type Pair, whichTry } from '../picks.ts'
 import { href } from '../state/route.ts'
 import { type FailureGroup, failuresOf } from './failure-groups.ts'
 
+/** Of a case that has a failed attempt, and is not among the failed cases. */
+const OUTCOMES: Record<string, string> = {
+  passed: 'a later attempt passed',
+  errored: 'its case errored',
+  skipped: 'its case is skipped',
+  unfinished: 'its case is unfinished',
+}
+
 /** The attempts behind one count of "Why attempts failed". */
 export function FailureView({ group, pairs, board }: { group: FailureGroup; pairs: Pair[]; board?: Board }): VNode {
   const failures = pairs.flatMap(failuresOf).filter(group.seen)
-  const whose = pairs.length === 1 ? pairs[0]?.name : 'Every tool'
+  const whose = pairs.length === 1 ? pairs[0]?.name : 'Every agent'
   return (
     <>
       <Title title={group.title} board={board} hint={`${whose}, ${board?.title ?? 'every model'}.`} />
@@ -18,7 +26,7 @@ export function FailureView({ group, pairs, board }: { group: FailureGroup; pair
         <ol class="failures">
           {failures.map((failure) => {
             const { pair, run, attempt } = failure
-            const about = [pair.name, ...whichTry(run, attempt), run.state === 'passed' && 'a later attempt passed']
+            const about = [pair.name, ...whichTry(run, attempt), OUTCOMES[run.pending ?? run.state]]
             return (
               <li key={attemptId(run, attempt)}>
                 <div>

@@ -4,7 +4,7 @@ import { sum } from '../../../../src/results/collections.ts'
 import { plainLine } from '../../../../src/util/plain-text.ts'
 import { formatCount } from '../../../format.ts'
 import { Card, Head, percent } from '../parts.tsx'
-import type { Pair } from '../picks.ts'
+import { isAgent, type Pair } from '../picks.ts'
 import { Scroll } from '../scroll.tsx'
 import { href, type Route } from '../state/route.ts'
 import { ALL_FAILURES, type FailureGroup, failuresOf, GROUPS } from './failure-groups.ts'
@@ -12,8 +12,9 @@ import { ALL_FAILURES, type FailureGroup, failuresOf, GROUPS } from './failure-g
 export function Failures({ pairs, boardId }: { pairs: Pair[]; boardId?: string }): VNode | null {
   const rows = useMemo(() => pairs.map(countsOf).filter(({ counts }) => counts.get(ALL_FAILURES)), [pairs])
   if (rows.length === 0) return null
-  const total = (group: FailureGroup): number => sum(rows, ({ counts }) => counts.get(group))
-  const groups = [ALL_FAILURES, ...GROUPS.filter(total)]
+  const agents = rows.filter(({ pair }) => isAgent(pair))
+  const total = (group: FailureGroup): number => sum(agents, ({ counts }) => counts.get(group))
+  const groups = [ALL_FAILURES, ...GROUPS.filter((group) => rows.some(({ counts }) => counts.get(group)))]
   const cells = (count: (group: FailureGroup) => number, route: Route, name: string): VNode[] =>
     groups.map((group) => (
       <td
@@ -33,7 +34,7 @@ export function Failures({ pairs, boardId }: { pairs: Pair[]; boardId?: string }
   return (
     <Card
       title="Why attempts failed"
-      hint="What each trace shows, found by fixed rules and no model. One attempt can show several. Open a count for its attempts."
+      hint="What each trace shows, found by fixed rules and no model. Attempts that were tried again count too, and one can show several. Open a count for its attempts."
     >
       <Scroll>
         <table>
@@ -46,11 +47,11 @@ export function Failures({ pairs, boardId }: { pairs: Pair[]; boardId?: string }
               </tr>
             ))}
           </tbody>
-          {rows.length > 1 && (
+          {agents.length > 1 && (
             <tfoot>
               <tr>
-                <th scope="row">All</th>
-                {cells(total, { board: boardId }, 'All')}
+                <th scope="row">All agents</th>
+                {cells(total, { board: boardId }, 'All agents')}
               </tr>
             </tfoot>
           )}

@@ -7,6 +7,7 @@ import { GLYPHS } from '../parts.tsx'
 import { type Pair, whichTry } from '../picks.ts'
 import { hasRun, isGraded, usedBy } from '../spend.ts'
 import { href } from '../state/route.ts'
+import type { GridRow } from './grid-rows.ts'
 
 /** Starts the name of a figure that is a reward. */
 export const REWARD = 'Reward: '
@@ -45,18 +46,19 @@ export function Cell(props: { pair: Pair; run: Case; figure: string; isStop: boo
     >
       <b>{GLYPHS[state]}</b>
       {tries > 1 && <small>×{tries}</small>}
-      {(trials === 1 || (figure !== 'Tokens' && hasRun(run))) && <span>{shown}</span>}
+      {(trials === 1 || hasRun(run)) && <span>{shown}</span>}
     </a>
   )
 }
 
-/** Under a pair's column. */
-export function Subtotal({ cases, figure }: { cases: Case[]; figure: string }): VNode {
-  const graded = cases.filter(isGraded)
+/** Under a pair's column, counted as the leaderboard counts. */
+export function Subtotal({ rows, column, figure }: { rows: GridRow[]; column: number; figure: string }): VNode {
+  const rated = rows.flatMap(({ cells, contract }) => cells[column]?.filter((run) => contract || isGraded(run)) ?? [])
+  const graded = rated.filter(isGraded)
   const rewards = figure.startsWith(REWARD) ? graded.flatMap((run) => rewardOf(run, figure) ?? []) : []
   return (
     <td>
-      {graded.length > 0 ? `${graded.filter(({ state }) => state === 'passed').length}/${graded.length}` : '-'}
+      {rated.length > 0 ? `${graded.filter(({ state }) => state === 'passed').length}/${rated.length}` : '-'}
       {rewards.length > 0 && <span class="quiet">{` mean ${mean(rewards).toFixed(3)}`}</span>}
     </td>
   )

@@ -29,6 +29,7 @@ export function rowsOf(pairs: readonly Pair[]): GridRow[] {
       id,
       tags: distinct(all.flatMap(({ tags }) => tags)),
       broken: all.some(({ broken }) => broken),
+      contract: all.some(({ contract }) => contract),
       cells: columns.map((column) => column.get(id) ?? []),
     }))
     .filter(({ cells }) => cells.some(({ length }) => length > 0))

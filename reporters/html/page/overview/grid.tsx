@@ -119,7 +119,7 @@ function Table({ pairs, rows, from, figure }: { pairs: Pair[]; rows: GridRow[]; 
           <tr>
             <th scope="row">{rows.length > PAGE_ROWS ? 'Passed, all pages' : 'Passed'}</th>
             {pairs.map(({ name }, at) => (
-              <Subtotal key={name} cases={rows.flatMap(({ cells }) => cells[at] ?? [])} figure={figure} />
+              <Subtotal key={name} rows={rows} column={at} figure={figure} />
             ))}
           </tr>
         </tfoot>

@@ -7,7 +7,7 @@ import type { Board } from '../../model.ts'
 import { Card, Head, Notes, percent, Switch } from '../parts.tsx'
 import { pairHref } from '../picks.ts'
 import { Scroll } from '../scroll.tsx'
-import { whyNoCost } from '../spend.ts'
+import { countedIn, isUnpriced, whyNoCost } from '../spend.ts'
 import { useChoice } from '../state/kept.ts'
 
 const COLUMNS = ['Main columns', 'All columns'] as const
@@ -27,10 +27,10 @@ export function Leaderboard({ board }: { board: Board }): VNode {
   const [columns, setColumns] = useChoice('columns', COLUMNS)
   const tables = (columns === 'All columns' ? board.fullTables : board.tables).map(reordered)
   const unknown = tables.flatMap(({ head, rows }) => head.filter((_, at) => rows.some((row) => row[at] === UNKNOWN)))
-  // The board's own notes cover a model with no price.
-  const unpriced = board.entrants.filter(({ cost, scenarios, tokens }) => cost.usd === null && scenarios > 0 && !tokens)
+  const counted = board.entrants.map(({ cases }) => countedIn(cases))
   const gaps = [
-    ...unpriced.map(({ tokens, tokens_quality }) => whyNoCost(board, { tokens: tokens ?? 0, quality: tokens_quality })),
+    // The board's own notes cover a model with no price.
+    ...counted.map((attempts) => !attempts.some(isUnpriced) && whyNoCost(board, attempts)),
     ...unknown.map((column) => WHY_UNKNOWN.get(column)),
   ]
   const order = board.entrants.some(({ partial, scenarios }) => partial && scenarios > 0)

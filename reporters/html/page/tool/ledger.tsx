@@ -6,7 +6,7 @@ import { Card, GLYPHS, Head } from '../parts.tsx'
 import { whichTry } from '../picks.ts'
 import { Scroll } from '../scroll.tsx'
 import { ShareBar } from '../share-bar.tsx'
-import { addUsed, costText, tokensText } from '../spend.ts'
+import { addUsed, costText, countedIn, tokensText } from '../spend.ts'
 import { href } from '../state/route.ts'
 import { type Account, accountsOf, whyLeftOut } from './accounts.ts'
 import { UsedRow } from './sums.tsx'
@@ -35,7 +35,7 @@ export function Ledger({ cases }: { cases: Case[] }): VNode {
 }
 
 function Rows({ account: { cases, ran, mean }, most }: { account: Account; most: number }): VNode {
-  const counted = ran.flatMap(({ attempts }) => attempts.filter((attempt) => attempt.counted))
+  const counted = countedIn(ran)
   const subtotal =
     ran.length > 1 ? `Mean of ${ran.length} trials` : counted.length > 1 && `Sum of ${counted.length} attempts`
   return (
@@ -54,7 +54,7 @@ function Row({ run, attempt, adds, most }: { run: Case; attempt?: Attempt; adds:
   const { state } = attempt ?? run
   const id = attempt ? attemptId(run, attempt) : run.id
   const why = attempt && whyLeftOut(run, attempt)
-  const about = [(!attempt && run.pending) || state, ...whichTry(run, attempt), why && `left out: ${why}`]
+  const about = [(state === 'skipped' && run.pending) || state, ...whichTry(run, attempt), why && `left out: ${why}`]
   return (
     <tr class={why ? 'left-out' : adds && attempt ? 'adds' : undefined}>
       <th scope="row">

@@ -4,7 +4,7 @@ import type { Choosing } from '../../model.ts'
 import { Card, Notes, Title } from '../parts.tsx'
 import type { Pair } from '../picks.ts'
 import { ShareBar, ShareLegend } from '../share-bar.tsx'
-import { addUsed, whyNoCost } from '../spend.ts'
+import { countedIn, whyNoCost } from '../spend.ts'
 import { Ledger } from './ledger.tsx'
 import { ChoiceSums, Sums } from './sums.tsx'
 
@@ -13,7 +13,7 @@ export function ToolView({ pair, choice }: { pair: Pair; choice?: Choosing }): V
   const { board, entrant } = pair
   const { label, tokens, tokens_quality, cost, shares, cases, counts, out_of, first_try, scenarios, damaged } = entrant
   const chosen = choice?.pairs.find((each) => each.board === board.id && each.tool === entrant.tool)
-  const all = addUsed(cases.flatMap(({ attempts }) => attempts))
+  const attempts = cases.flatMap((run) => run.attempts)
   const lacking = (['errored', 'skipped', 'ungraded'] as const).filter((state) => counts[state] > 0)
   const contract = out_of - counts.passed - counts.failed
   const figures = [
@@ -47,7 +47,7 @@ export function ToolView({ pair, choice }: { pair: Pair; choice?: Choosing }): V
               `${plural(cases.length, 'case')}: ${counts.passed} passed, ${counts.failed} failed${lacking.map((state) => `, ${counts[state]} ${state}`).join('')}.`,
               lacking.length > 0 &&
                 `Only passed and failed cases are in the pass rate${contract > 0 ? `, and ${plural(contract, 'other case')} of contract scenarios` : ''}.`,
-              all.cost.usd === null && whyNoCost(board, all),
+              whyNoCost(board, countedIn(cases)) ?? whyNoCost(board, attempts),
               damaged.length > 0 && `A damaged run is in no figure, on: ${damaged.join(', ')}.`,
             ]}
           />
