@@ -6,7 +6,9 @@ import { isStandIn } from '../../src/results/latest.ts'
 import { SUITES_FOLDER } from '../../src/results/layout.ts'
 import { buildLeaderboard, type Group } from '../../src/results/leaderboard.ts'
 import { type StoredResult, type StoredResults, stillUnfinished } from '../../src/results/store.ts'
+import { listed } from '../../src/util/suggest.ts'
 import { choiceSection } from '../choice-section.ts'
+import { plural } from '../format.ts'
 import { boardOf } from './boards.ts'
 import { caseOf, type Holder } from './cases.ts'
 import { boardId } from './ids.ts'
@@ -25,7 +27,7 @@ export interface Selection extends Partial<StoredResults> {
 
 /** All that the page needs before anything is opened. */
 export function contentsOf(selection: Selection, holder: Holder, cuts: string[]): Report {
-  const { results, runs = results, damaged = [], gaps = [] } = selection
+  const { results, runs = results, damaged = [], unfinished = [], gaps = [] } = selection
   const groups = buildLeaderboard(results)
   const taken = new Set<string>()
   const input = {
@@ -33,24 +35,45 @@ export function contentsOf(selection: Selection, holder: Holder, cuts: string[])
     runs,
     damaged: new Set(damaged.map(({ path }) => belowData(dirname(dirname(path)), 2))),
   }
+  const open = stillUnfinished({ results: runs.filter((run) => !isStandIn(run)), damaged, unfinished })
+  const known = new Set(runs.filter(isStandIn).map(({ dir }) => dir))
   return {
     boards: groups.map((group) => boardOf(group, input)),
     choice: choosingOf(groups),
-    unread: unreadOf(selection),
-    cuts: [...gaps, ...cuts],
+    unread: unreadOf(
+      damaged,
+      open.filter((dir) => !known.has(dir)),
+    ),
+    cuts: [
+      ...gaps,
+      ...rerunNote(
+        open.filter((dir) => known.has(dir)),
+        groups,
+      ),
+      ...cuts,
+    ],
     canaries: distinct(results.map(({ canary }) => canary)),
   }
 }
 
-function unreadOf({ results, runs = results, damaged = [], unfinished = [] }: Selection): Report['unread'] {
-  const shown = new Set(runs.filter(isStandIn).map(({ dir }) => dir))
-  const open = stillUnfinished({ results: runs.filter((run) => !isStandIn(run)), damaged, unfinished })
+/** A run with no result shows only where the case has no earlier one. */
+function rerunNote(unfinished: readonly string[], groups: readonly Group<StoredResult>[]): string[] {
+  const shown = new Set(groups.flatMap(({ rows }) => rows.flatMap(({ results }) => results.map(({ dir }) => dir))))
+  const hidden = unfinished.filter((dir) => !shown.has(dir)).map((dir) => belowData(dir, 3))
+  if (hidden.length === 0) return []
+  return [
+    `An earlier run shows in place of ${plural(hidden.length, 'newer run')} with no result, still running or killed: ${listed(hidden)}.`,
+  ]
+}
+
+/** `nameless` are the folders with no result that do not say which case they are. */
+function unreadOf(damaged: StoredResults['damaged'], nameless: readonly string[]): Report['unread'] {
   return [
     ...damaged.map(({ path, reason }) => ({
       folder: belowData(dirname(path), 3),
       reason: `its result.json is damaged: ${reason.replaceAll(path, 'result.json')}`,
     })),
-    ...open.filter((dir) => !shown.has(dir)).map((dir) => ({ folder: belowData(dir, 3), reason: NO_RESULT })),
+    ...nameless.map((dir) => ({ folder: belowData(dir, 3), reason: NO_RESULT })),
   ]
 }
 

@@ -36,6 +36,7 @@ describeWithBrowser('what the HTML report does not know, or leaves out', (open) 
     runs.floor = await store({ scenario: 'floor', tokens_quality: 'partial' }, { trace: cutShort })
     runs.broken = { ...(await store({ scenario: 'broken', ...failed })), verified: { reference_passes: false } }
     runs.unfinished = await storeUnfinished({ scenario: 'running' })
+    runs.again = await storeUnfinished({ tool: 'beta', scenario: 'floor', timestamp: '20260102T120000Z' })
     const results = [
       ...Object.values(runs),
       await store({ scenario: 'unmetered', total: 0, usd: null, tokens_quality: 'partial' }),
@@ -47,7 +48,9 @@ describeWithBrowser('what the HTML report does not know, or leaves out', (open) 
       await store({ ...planned, model: 'tiny', timestamp: '20260101T120000Z-tiny' }),
       await store({ model: 'unserved', scenario: 'floor', timestamp: '20260101T120000Z-unserved', ...errored }),
     ]
-    urls.before = await publish({ results: [...results, { ...standInFor(makeCase(planned)), dir }] })
+    const waiting = { ...standInFor(makeCase(planned)), dir }
+    const unfinished = [runs.unfinished.dir, runs.again.dir]
+    urls.before = await publish({ results: [...results, waiting], unfinished })
     urls.after = await publish({ results: [...results, await store({ ...planned, check: 'It ran at last.' })] })
   })
 
@@ -119,6 +122,13 @@ describeWithBrowser('what the HTML report does not know, or leaves out', (open) 
     expect(await textsOf(card(page, 'Attempts').getByRole('row', { name: 'running' }))).toEqual([
       expect.stringMatching(/^– running unfinished, .* 2 unknown$/),
     ])
+  })
+
+  it('names a run with no result yet, behind the earlier one that it shows', async () => {
+    const page = await openBoard()
+    expect(await textsOf(page.locator('.callout'))).toContain(
+      `An earlier run shows in place of 1 newer run with no result, still running or killed: ${idOf(runs.again)}.`,
+    )
   })
 
   it('leads from the address of a planned case to its run, once it has one', async () => {
