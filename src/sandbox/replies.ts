@@ -21,20 +21,21 @@ export const treeReply: z.ZodType<{ bytes: number; omitted: CopiedTree['omitted'
   omitted: z.array(z.object({ path: z.string(), reason: z.string(), cut: z.boolean() })).max(1000),
 })
 
-export const execReply: z.ZodType<CommandResult> = z
+export const execReply: z.ZodType<CommandResult & { machineRanOut: boolean }> = z
   .object({
     exitCode: z.int(),
     stdout: output,
     stderr: output,
     wallMs: count.transform(Math.round),
     stopped: z.boolean(),
-    outOfMemory: z.boolean(),
+    outOfMemory: z.enum(['container', 'machine']).optional(),
     timeReport: z.string().optional(),
   })
-  .transform((reply) => {
+  .transform(({ outOfMemory, ...reply }) => {
     // The report starts with the command's own text, so the figure is the last line that looks like it.
     const peak = [...(reply.timeReport ?? '').matchAll(/^\tMaximum resident set size \(kbytes\): (\d+)$/gm)].at(-1)
-    return { ...reply, maxRssKb: Number(peak?.[1]) || undefined }
+    const maxRssKb = Number(peak?.[1]) || undefined
+    return { ...reply, maxRssKb, outOfMemory: outOfMemory === 'container', machineRanOut: outOfMemory === 'machine' }
   })
 
 export function parseReply<T>(schema: z.ZodType<T>, reply: unknown): T {

@@ -75,7 +75,12 @@ function exec(client: SupervisorClient, request: ExecRequest, signal?: AbortSign
     if (signal?.aborted) stop()
     signal?.addEventListener('abort', stop)
     try {
-      return parseReply(execReply, await reader.message())
+      const { machineRanOut, ...result } = parseReply(execReply, await reader.message())
+      if (!machineRanOut) return result
+      throw new LabError(
+        'MACHINE_FULL',
+        "The sandbox's machine ran out of memory, and killed a process that was within its limit. Lower LAB_CONCURRENCY, or give the machine more memory.",
+      )
     } finally {
       signal?.removeEventListener('abort', stop)
     }

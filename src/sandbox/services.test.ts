@@ -75,8 +75,16 @@ describeContainers(({ open }) => {
     await expect.poll(count, PATIENTLY).toBe(0)
   })
 
+  it('takes a service without a port that exits with 0 for a job that has finished', async () => {
+    const services = { quick: await script(':'), slow: await script('until [ -e /quit ]; do sleep 0.1; done') }
+    await using sidecars = await (await prepare({ services })).startSidecars()
+    const quit = (name) => sidecars.exec(name, ['touch', '/quit']).catch((error) => error.message)
+    for (const name of ['quick', 'slow']) await expect.poll(() => quit(name), PATIENTLY).toMatch('has stopped')
+    expect(await sidecars.failure()).toBeUndefined()
+  })
+
   it('ends every command that runs in a service as it exits', async () => {
-    const brief = await script('until [ -e /quit ]; do sleep 0.01; done')
+    const brief = await script('until [ -e /quit ]; do sleep 0.01; done; exit 1')
     const task = await prepare({ services: { brief } })
     for (let round = 0; round < 3; round++) {
       await using sidecars = await task.startSidecars()

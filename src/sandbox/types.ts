@@ -88,7 +88,7 @@ export interface PreparedTask {
 /** The running services of one attempt. Every sandbox that is started with them reaches them by name. */
 export interface Sidecars extends AsyncDisposable {
   readonly routes: readonly Route[]
-  /** Why one of them no longer runs; undefined while all do. Rejects with `SANDBOX_TAKEN` as a sandbox does. */
+  /** Why one of them has stopped, other than a job that has finished. Rejects with `SANDBOX_TAKEN` as a sandbox does. */
   failure(): Promise<string | undefined>
   /** Runs a program in a service's own container. The output is stdout and stderr together. */
   exec(name: string, argv: readonly string[], user?: string, signal?: AbortSignal): Promise<SidecarResult>

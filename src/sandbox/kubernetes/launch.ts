@@ -9,7 +9,7 @@ import { supervisorLaunch } from '../supervisor-source.ts'
 import type { RuntimeOptions } from '../types.ts'
 import { Refusal } from './cluster.ts'
 import { CONTAINER, guardOf, type PodPlan, podSpec } from './pod-spec.ts'
-import { taken } from './pod-state.ts'
+import { type PodState, taken } from './pod-state.ts'
 import type { Pods } from './pods.ts'
 import type { Publish } from './registry.ts'
 import { HOSTNAME, TAKE_LEASE } from './scripts.ts'
@@ -41,12 +41,11 @@ export function launcher(pods: Pods, publish: Publish, options: RuntimeOptions):
 
 async function started(pods: Pods, name: string): Promise<string> {
   const since = Date.now()
-  const { state, pod } = await pods.outlastingOutages(() =>
-    pods.until(name, (now) => {
-      if (now.is === 'pending') pods.waiting(since, now.why)
-      return now.is !== 'pending'
-    }),
-  )
+  const hasBegun = (now: PodState): boolean => {
+    if (now.is === 'pending') pods.waiting(since, now.why)
+    return now.is !== 'pending'
+  }
+  const { state, pod } = await pods.until(name, hasBegun, { outlastOutages: true })
   if (state.is === 'over') throw state.error ?? taken('its pod ended before it was used')
   pods.moved()
   return pod?.status?.podIP ?? ''

@@ -4,7 +4,7 @@ import { posix } from 'node:path'
 import { codeOf, LabError } from '../../util/errors.ts'
 import { KIT } from '../container/agent/kit.ts'
 import { reach, routeTo, serviceReport } from '../container/sidecars/route.ts'
-import type { Sidecar, SidecarPlan } from '../container/sidecars/types.ts'
+import { mayFinish, type Sidecar, type SidecarPlan } from '../container/sidecars/types.ts'
 import { DEFAULT_PATH } from '../container/start.ts'
 import type { Layout } from '../layout.ts'
 import { openSandbox } from '../sandbox.ts'
@@ -16,7 +16,7 @@ import { HOSTNAME } from './scripts.ts'
 /** The supervisor's folders, apart from the image's. Every user may write to `trace`. */
 const OWN = '/.agent-lab'
 const [LOG, ENDED] = [`${OWN}/trace/log`, `${OWN}/trace/ended`]
-const IN_BACKGROUND = `set -m; { "$@" >>${LOG} 2>&1; : >${ENDED}; } &`
+const IN_BACKGROUND = `set -m; { "$@" >>${LOG} 2>&1; echo $? >${ENDED}; } &`
 
 /** One service in a pod of its own. Its program is a command of the supervisor there, which also relays its connections. */
 export async function holdInPod(transport: Transport, plan: SidecarPlan): Promise<Sidecar> {
@@ -45,18 +45,19 @@ export async function holdInPod(transport: Transport, plan: SidecarPlan): Promis
   const ownUser = spec.user ?? image.user
   const exec: Sidecar['exec'] = (argv, user = ownUser, signal) => run('exec "$@"', argv, user, signal)
   const log = async (): Promise<string> => (await run(`${KIT}/bin/cat ${LOG} 2>/dev/null`)).output
-  const hasEnded = async (): Promise<boolean> => (await run(`[ -e ${ENDED} ]`)).exitCode === 0
+  const hasEnded = async (): Promise<boolean> => (await run(`[ -s ${ENDED} ]`)).exitCode === 0
+  const hasFailed = async (): Promise<boolean> => (await run(`read code <${ENDED} && [ $code != 0 ]`)).exitCode === 0
 
-  async function failure(): Promise<string | undefined> {
+  async function whyDown(isDown: () => Promise<boolean>): Promise<string | undefined> {
     try {
-      return (await hasEnded()) ? serviceReport(name, 'has stopped', await log()) : undefined
+      return (await isDown()) ? serviceReport(name, 'has stopped', await log()) : undefined
     } catch (error) {
       if (codeOf(error) !== 'SANDBOX_LOST') throw error
       return serviceReport(name, 'has stopped', '')
     }
   }
   async function requireRunning(): Promise<void> {
-    const down = await failure()
+    const down = await whyDown(hasEnded)
     if (down) throw new LabError('SERVICE_FAILED', down)
   }
 
@@ -70,7 +71,7 @@ export async function holdInPod(transport: Transport, plan: SidecarPlan): Promis
       throw new LabError('SERVICE_FAILED', serviceReport(name, `did not get ready. ${problem}`, await log()))
     },
     reach: (routes) => reach(plan, client, routes),
-    failure,
+    failure: () => whyDown(mayFinish(spec) ? hasFailed : hasEnded),
     exec: (...args) => requireRunning().then(() => exec(...args)),
     async copyOut(path, hostDir) {
       await requireRunning()

@@ -56,19 +56,23 @@ export class Pods {
   }
 
   /** Resolves with the first state of the pod that `wanted` accepts. It is asked again after each change or quiet spell. */
-  async until(name: string, wanted: (state: PodState) => boolean): Promise<{ state: PodState; pod?: V1Pod }> {
+  async until(
+    name: string,
+    wanted: (state: PodState) => boolean,
+    { outlastOutages = false } = {},
+  ): Promise<{ state: PodState; pod?: V1Pod }> {
     const { core, namespace } = this.cluster
+    const read = (): Promise<V1Pod | undefined> =>
+      ask(this.cluster, 'read a pod', () => core.readNamespacedPod({ namespace, name })).catch(ignoreGone)
     for (;;) {
-      const pod = await ask(this.cluster, 'read a pod', () => core.readNamespacedPod({ namespace, name })).catch(
-        ignoreGone,
-      )
+      const pod = await (outlastOutages ? this.outlastingOutages(read) : read())
       const state = stateOf(pod)
       if (wanted(state)) return { state, pod }
       await this.#changed(name, pod?.metadata?.resourceVersion)
     }
   }
 
-  /** For the steps of a start. Once the server has been away for five minutes, none waits until it has answered again. */
+  /** For one request of a start. Once the server has been away for five minutes, none waits until it has answered again. */
   async outlastingOutages<T>(step: () => Promise<T>): Promise<T> {
     for (let since: number | undefined; ; await setTimeout(RETRY_MS)) {
       this.#endIfInterrupted()

@@ -33,7 +33,7 @@ export function admission(pods: Pods): Admit {
     const before = new Set(pods.live.values())
     const list = (): Promise<{ items: V1ResourceQuota[] }> =>
       cluster.core.listNamespacedResourceQuota({ namespace: cluster.namespace })
-    const { items } = await ask(cluster, 'list the quotas', list)
+    const { items } = await pods.outlastingOutages(() => ask(cluster, 'list the quotas', list))
     const ours = [...pods.live.values()].filter((pod) => before.has(pod))
     const held = ours.map(({ spec }) => spec?.containers[0]?.resources?.limits ?? {})
     const all = [...promised, wanted].flat()
@@ -55,7 +55,7 @@ export function admission(pods: Pods): Admit {
       .map(({ cpus, memoryMb }) => ({ cpu: `${cpus}`, memory: `${Math.ceil(memoryMb)}Mi` }))
     const turn = queue.then(async () => {
       for (const since = Date.now(); ; await setTimeout(RETRY_MS)) {
-        const full = await pods.outlastingOutages(() => whatIsFull(wanted))
+        const full = await whatIsFull(wanted)
         if (!full) break
         pods.waiting(since, full)
       }

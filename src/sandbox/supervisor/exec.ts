@@ -38,7 +38,7 @@ export class Commands {
     const [outFifo = '', errFifo = '', report = ''] = ['out', 'err', 'time'].map((name) => join(this.#scratch, name))
     const meter = request.measure && timeProgram ? [timeProgram, '-v', '-o', report] : []
     const [program = '', ...args] = [...meter, ...words, ...request.argv]
-    const wasKilledAtLimit = container && watchMemory()
+    const whoRanOut = container && watchMemory()
     rmSync(report, { force: true })
     execFileSync(join(container?.programs ?? '', 'mkfifo'), ['-m', '666', outFifo, errFifo])
     const [stdout, stderr] = [capture(outFifo), capture(errFifo)]
@@ -69,7 +69,7 @@ export class Commands {
       stderr: stderr.finish(),
       wallMs,
       stopped,
-      outOfMemory: wasKilledAtLimit?.() ?? false,
+      outOfMemory: whoRanOut?.(),
       timeReport: readIfThere(report).slice(-8192) || undefined,
     }
   }

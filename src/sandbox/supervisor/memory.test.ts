@@ -12,17 +12,17 @@ describe.each([
 ])('with cgroup %s', (_, events, peak, limit) => {
   async function afterKills(kills, peakText) {
     const dir = await tempTree({ [events]: 'oom_kill 2\n', [peak]: peakText, [limit]: `${1000 * MIB}\n` })
-    const wasKilledAtLimit = watchMemory(dir)
+    const whoRanOut = watchMemory(dir)
     writeFileSync(join(dir, events), `oom_kill ${2 + kills}\n`)
-    return wasKilledAtLimit()
+    return whoRanOut()
   }
 
   it('counts only new kills, at the limit or where the kernel gives no peak', async () => {
     const found = [afterKills(0, `${1000 * MIB}\n`), afterKills(1, `${990 * MIB}\n`), afterKills(1, '')]
-    expect(await Promise.all(found)).toEqual([false, true, true])
+    expect(await Promise.all(found)).toEqual([undefined, 'container', 'container'])
   })
 
   it('blames the machine for a kill far below the limit', async () => {
-    await expect(afterKills(1, `${300 * MIB}\n`)).rejects.toThrow(/machine ran out.*300 MiB.*LAB_CONCURRENCY/)
+    expect(await afterKills(1, `${300 * MIB}\n`)).toBe('machine')
   })
 })

@@ -7,13 +7,15 @@ import { OWNER } from '../../../util/owner.ts'
 import { SupervisorClient, type Transport } from '../../supervisor-client.ts'
 import type { CopiedTree, Route, RuntimeOptions, SidecarResult } from '../../types.ts'
 import { OWNER_LABEL, resourceLimits } from '../container-spec.ts'
-import { type Engine, ignoreMissing } from '../engine.ts'
+import { type Engine, ignoreMissing, within } from '../engine.ts'
 import { attach, launch } from '../launch.ts'
 import { unpackArchive } from './archive.ts'
 import { execIn } from './exec.ts'
 import { readiness } from './readiness.ts'
 import { reach, routeTo, serviceReport } from './route.ts'
-import { READY_SECONDS, type Sidecar, type SidecarPlan } from './types.ts'
+import { mayFinish, READY_SECONDS, type Sidecar, type SidecarPlan } from './types.ts'
+
+const REMOVAL_MS = 30_000
 
 export async function holdOnEngine(engine: Engine, plan: SidecarPlan, options: RuntimeOptions): Promise<Sidecar> {
   const { kit, hosts } = plan
@@ -41,6 +43,8 @@ class EngineSidecar implements Sidecar {
   readonly #holder: SupervisorClient
   readonly #holderId: string
   readonly #exit = new AbortController()
+  readonly #stop = new AbortController()
+  #exitCode: Promise<number | undefined> | undefined
   #output: Transport | undefined
   #service: Container | undefined
   #log = ''
@@ -58,7 +62,8 @@ class EngineSidecar implements Sidecar {
         this.#container(reject).start().then(resolve, reject)
       })
     } catch (error) {
-      throw new LabError('SERVICE_FAILED', this.#report(`did not get ready. ${messageOf(error).trim()}`))
+      const problem = `did not get ready. ${messageOf(error).trim()}`
+      if (!(await this.#hasFinished())) throw new LabError('SERVICE_FAILED', this.#report(problem))
     }
     return routeTo(this.#plan, this.#holder)
   }
@@ -68,8 +73,7 @@ class EngineSidecar implements Sidecar {
   }
 
   async failure(): Promise<string | undefined> {
-    const found = await this.#service?.inspect().catch(() => undefined)
-    return found?.State.Running ? undefined : this.#report('has stopped')
+    return (await this.#runs()) || (await this.#hasFinished()) ? undefined : this.#report('has stopped')
   }
 
   async exec(argv: readonly string[], user?: string, signal?: AbortSignal): Promise<SidecarResult> {
@@ -83,13 +87,21 @@ class EngineSidecar implements Sidecar {
   }
 
   async stop(): Promise<void> {
+    this.#stop.abort()
     await Promise.all([this.#output?.close(), this.#holder.close()])
   }
 
+  async #runs(): Promise<boolean> {
+    return (await this.#service?.inspect().catch(() => undefined))?.State.Running === true
+  }
+
+  async #hasFinished(): Promise<boolean> {
+    return this.#exitCode !== undefined && (await within(REMOVAL_MS, this.#exitCode).catch(() => undefined)) === 0
+  }
+
   async #running(): Promise<Container> {
-    const failure = await this.failure()
-    if (failure || !this.#service) throw new LabError('SERVICE_FAILED', failure ?? this.#report('has not started'))
-    return this.#service
+    if (this.#service && (await this.#runs())) return this.#service
+    throw new LabError('SERVICE_FAILED', this.#report('has stopped'))
   }
 
   async #exec(argv: readonly string[], user?: string, signal?: AbortSignal): Promise<SidecarResult> {
@@ -113,6 +125,7 @@ class EngineSidecar implements Sidecar {
     // The engine removes it when it exits, and its log with it.
     const listen = async (id: string): Promise<void> => {
       this.#service = this.#engine.api.getContainer(id)
+      if (mayFinish(spec)) this.#exitCode = exitCodeOf(this.#service, this.#stop.signal)
       this.#output = await attach(this.#engine, this.#service)
       for (const stream of [this.#output.stdout, this.#output.stderr]) {
         stream.on('data', (chunk: Buffer) => {
@@ -141,4 +154,11 @@ class EngineSidecar implements Sidecar {
   #report(problem: string): string {
     return serviceReport(this.#plan.name, problem, this.#log)
   }
+}
+
+async function exitCodeOf(container: Container, abortSignal: AbortSignal): Promise<number | undefined> {
+  const ended: { StatusCode: number } | undefined = await container
+    .wait({ condition: 'removed', abortSignal })
+    .catch(() => undefined)
+  return ended?.StatusCode
 }

@@ -11,6 +11,11 @@ export interface SidecarPlan extends Pick<Route, 'name' | 'address' | 'aliases'>
   kit: AgentVolume
 }
 
+/** With nothing to be ready for, it may be a job such as seeding a database, which has finished when it exits with 0. */
+export function mayFinish({ ports = [], ready = {} }: SidecarSpec): boolean {
+  return ports.length === 0 && !(ready.log || ready.command || ready.healthcheck)
+}
+
 /** One service of one attempt. */
 export interface Sidecar {
   /** Resolves once it is ready. */
