@@ -104,8 +104,8 @@ it('runs fewer attempts at once while the provider keeps answering 429, and more
   expect(output).toContain('10 passed, 0 failed, 0 errored')
 })
 
-it('pauses the queue for a Retry-After that is too long for a call', async () => {
-  const busy = () => Response.json({ error: 'Slow down' }, { status: 429, headers: { 'retry-after': '3600' } })
+it.each([429, 503])('pauses the queue for a %i whose Retry-After is too long for a call', async (status) => {
+  const busy = () => Response.json({ error: 'Slow down' }, { status, headers: { 'retry-after': '3600' } })
   const times = []
   const { url } = await serve((request, index) =>
     times.push(Date.now()) && index === 1 ? busy() : doing(SOLVE)(request),

@@ -95,9 +95,10 @@ export class Tries {
       ? Math.max(RECONNECT_MS, connection.wasReached ? options.maxWaitMs : 0)
       : options.maxWaitMs
     const delay = ruling.action === 'wait' && mayWait ? this.#delay(failure.retryAfterS, patience) : undefined
-    if (failure.status === 429 && ruling.action === 'wait') {
+    if (ruling.action === 'wait') {
       const pauseMs = delay === undefined ? Math.min((failure.retryAfterS ?? 0) * 1000, options.maxWaitMs) : 0
-      options.onTry?.(this.retried.includes(429) ? 'limited-again' : 'limited', pauseMs)
+      const isAgain = failure.status === 429 && this.retried.includes(429)
+      if (failure.status === 429 || pauseMs > 0) options.onTry?.(isAgain ? 'limited-again' : 'limited', pauseMs)
     }
     if (delay === undefined) return ruling
     recorder.row('retries', retry)

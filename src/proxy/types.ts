@@ -88,7 +88,7 @@ export interface ProxyOptions {
   expectsTools?: boolean
   /** The longest that one call waits out 429 and 5xx replies and lost connections. */
   maxWaitMs: number
-  /** `pauseMs` comes with a 429 whose `Retry-After` the call cannot wait out, and is at most `maxWaitMs`. */
+  /** `pauseMs` comes with any `Retry-After` that the call cannot wait out, and is at most `maxWaitMs`. */
   onTry?: (outcome: TryOutcome, pauseMs?: number) => void
   /** For a proxy that outlives any one agent: a provider's fault is reported here, and later calls are still served. */
   onFault?: (fault: Halt) => void

@@ -5,6 +5,7 @@ import { startFailure } from './start-failure.ts'
 
 const BY_CODE: Record<string, Ending> = {
   SANDBOX_LOST: 'sandbox',
+  MACHINE_FULL: 'sandbox',
   SANDBOX_TAKEN: 'evicted',
   SERVICE_DOWN: 'service',
   WORK_CUT: 'storage',

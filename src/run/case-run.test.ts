@@ -47,6 +47,8 @@ it.each([
 it("lets a checker catch a command's overrun, and its own bad command", async () => {
   const { result } = await runCase(async ({ run }) => {
     await expect(run('sleep 60', { timeoutSeconds: 0.1 })).rejects.toThrow('did not end')
+    await expect(run('sleep 60', { timeoutSeconds: 0 })).rejects.toThrow('did not end')
+    await expect(run(':', { files: { missing: undefined } })).rejects.toThrow()
     await expect(run('echo \0')).rejects.toThrow('NUL')
   })
   expect(result.status).toBe('passed')

@@ -83,3 +83,18 @@ it('starts no attempt during a pause that the provider asks for, unless it has n
   await vi.advanceTimersByTimeAsync(1)
   expect(places).toHaveLength(3)
 })
+
+it('keeps the process alive through a pause only while an attempt waits', async () => {
+  const timers = vi.spyOn(globalThis, 'setTimeout')
+  onTestFinished(() => timers.mockRestore())
+  const { start, note } = rig(4)
+  const cancel = new AbortController()
+  await note('answered', 1)
+  await note('limited', 1, 654_321)
+  const timer = timers.mock.results[timers.mock.calls.findIndex(([, ms]) => ms === 654_321)].value
+  expect(timer.hasRef()).toBe(false)
+  await start(1, cancel.signal)
+  expect(timer.hasRef()).toBe(true)
+  cancel.abort()
+  expect(timer.hasRef()).toBe(false)
+})

@@ -25,7 +25,8 @@ export class Throttle {
   #refusals = 0
   #answers = 0
   #hasAnswered = false
-  #paused = false
+  /** It keeps the process alive only while an attempt waits. */
+  #paused?: NodeJS.Timeout
 
   constructor(most: number, listener: Listener) {
     this.#most = most
@@ -38,12 +39,14 @@ export class Throttle {
     return new Promise((resolve) => {
       const admit = (): void => {
         this.#waiting.delete(admit)
+        this.#holdProcess()
         cancel.removeEventListener('abort', admit)
         this.#running++
         resolve({ [Symbol.dispose]: () => this.#leave() })
       }
       if (cancel.aborted || this.#hasRoom) return admit()
       this.#waiting.add(admit)
+      this.#holdProcess()
       cancel.addEventListener('abort', admit)
     })
   }
@@ -74,12 +77,17 @@ export class Throttle {
 
   /** Each further attempt would meet the same refusal at once, and the whole queue would be errored in moments. */
   #pause(ms: number): void {
-    this.#paused = true
     this.#listener.onPause(ms)
-    setTimeout(() => {
-      this.#paused = false
+    this.#paused = setTimeout(() => {
+      this.#paused = undefined
       this.#admitWaiting()
-    }, ms).unref()
+    }, ms)
+    this.#holdProcess()
+  }
+
+  #holdProcess(): void {
+    if (this.#waiting.size > 0) this.#paused?.ref()
+    else this.#paused?.unref()
   }
 
   #set(limit: number): void {

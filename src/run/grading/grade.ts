@@ -18,8 +18,8 @@ import { Cuts } from './cuts.ts'
 import { LiveLog } from './live-log.ts'
 import { commandRunner } from './run-command.ts'
 
-/** A command that cannot be given to a sandbox, which says nothing of the sandbox. */
-const CHECKERS_OWN = ['BAD_COMMAND', 'BAD_PATH']
+/** What cannot be given to a sandbox, which says nothing of the sandbox. */
+const BAD_ARGUMENT = /^(BAD_COMMAND|BAD_PATH|ERR_)/
 
 const returnSchema = z.strictObject({ ...findingsSchema.shape, reason: z.string().optional() })
 
@@ -80,7 +80,8 @@ export async function grade(gradable: Gradable, plan: GradingPlan): Promise<Verd
       start: openTree((await workspace.startTree()).dir, { author: 'scenario' }),
       run: (...args) =>
         run(...args).catch((error: unknown) => {
-          if (!isAssertion(error) && !CHECKERS_OWN.includes(codeOf(error) ?? '')) lost ??= error
+          const code = codeOf(error)
+          if (code && !BAD_ARGUMENT.test(code) && !isAssertion(error)) lost ??= error
           throw error
         }),
     }

@@ -37,7 +37,8 @@ async function runIn(sandbox: Sandbox, command: string, options: Required<RunOpt
   await sandbox.writeFiles('work', options.files)
   const { exitCode, stdout, stderr, stopped } = await sandbox.exec({
     argv: [sandbox.bash, '-c', ANNOUNCED, 'bash', command],
-    timeoutSeconds: options.timeoutSeconds,
+    // For a checker, 0 is no time at all.
+    timeoutSeconds: options.timeoutSeconds || 0.001,
     keep: options.live,
   })
   const said = decodeText(stderr.bytes)
