@@ -4,7 +4,9 @@ import { listed } from '../src/util/suggest.ts'
 import { formatCost, formatDuration, formatPercent, plural } from './format.ts'
 import { type Column, type Section, tableOf } from './section.ts'
 
-const nameOf = ({ tool, model }: Choice): string => `${tool} on ${model}`
+type Pair = Pick<Choice, 'tool' | 'model'>
+
+const nameOf = ({ tool, model }: Pair): string => `${tool} on ${model}`
 
 export const costPerSolved = ({ solved, cost_per_solved, tokens_quality }: Choice): string =>
   solved === 0 ? 'none solved' : formatCost(cost_per_solved, tokens_quality)
@@ -21,7 +23,7 @@ const COLUMNS: Column<Choice>[] = [
 ]
 
 /** Which tool and model to choose. */
-export function choiceSection(choices: readonly Choice[]): Section {
+export function choiceSection(choices: readonly Choice[], undecided: readonly Pair[] = []): Section {
   const compared = choices.filter((choice) => choice.compared)
   const attempts = new Set(compared.map(({ attempts_max }) => attempts_max))
   const unpriced = compared.filter((choice) => choice.solved > 0 && !isPriced(choice))
@@ -35,6 +37,7 @@ export function choiceSection(choices: readonly Choice[]): Section {
       `Not on the frontier, since their whole cost is not known: ${unpriced.map(nameOf).join(', ')}.`,
     compared.length < choices.length &&
       '* Not compared: it has a verdict on too few of the scenarios, and its figures are over its own.',
+    undecided.length > 0 && `Left out, with no verdict at all: ${undecided.map(nameOf).join(', ')}.`,
   ]
   return {
     title: 'Every tool on every model',
@@ -58,9 +61,10 @@ function adviceOf(compared: readonly Choice[]): string[] {
   const cheapest = compared.findLast(({ frontier }) => frontier)
   const isAlone = best.frontier && (!cheapest || cheapest.pass_rate === best.pass_rate)
   const behind = compared.filter(({ pass_rate }) => pass_rate < best.pass_rate)
+  const equals = compared.filter(({ frontier, pass_rate }) => frontier && pass_rate === best.pass_rate)
   return [
     isAlone
-      ? `Choose ${figures(best)}: nothing solves more, and nothing with a known cost is cheaper per solved task.`
+      ? `Choose ${equals.map(figures).join(' or ')}: nothing solves more, and nothing with a known cost is cheaper per solved task.`
       : `Solves the most: ${figures(best)}.${cheapest && cheapest !== best ? ` Cheapest per solved task: ${figures(cheapest)}.` : ''}`,
     ...(behind.some(({ interval }) => interval[1] >= best.interval[0])
       ? ['The intervals overlap, so the lead in passes may be chance. More scenarios narrow them.']

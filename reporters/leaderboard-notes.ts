@@ -48,6 +48,11 @@ function legendOf({ rows, trials, source }: Group): string[] {
   const unpriced = cases.some(({ attempt_log }) =>
     attempt_log.some(({ cost, tokens }) => cost.usd === null && tokens.total > 0),
   )
+  const unmetered = cases.some(({ attempt_log }) =>
+    attempt_log.some(
+      ({ cost, tokens, tokens_quality }) => cost.usd === null && tokens.total === 0 && tokens_quality === 'partial',
+    ),
+  )
   const labelled = (label: Row['labels'][number]): boolean => rows.some(({ labels }) => labels.includes(label))
   return [
     ran.some(({ attempts_max }) => attempts_max > 1) &&
@@ -68,6 +73,7 @@ function legendOf({ rows, trials, source }: Group): string[] {
     source === 'upstream' &&
       unpriced &&
       'The model has no known price. LAB_PRICE or LAB_PRICE_AS gives later runs one.',
+    source === 'upstream' && unmetered && 'unknown: the provider reported no usage for some attempts.',
     source === 'scripted' &&
       unpriced &&
       'The scripted model has no price. LAB_PRICE_AS=MODEL shows what these tokens would cost.',

@@ -1,4 +1,4 @@
-import { choicesOf } from '../src/results/choices.ts'
+import { choicesOf, undecidedOf } from '../src/results/choices.ts'
 import { buildLeaderboard, type Group } from '../src/results/leaderboard.ts'
 import type { Result } from '../src/results/schema.ts'
 import { benchmarkNotes, benchmarkTables } from './benchmark-sections.ts'
@@ -16,7 +16,10 @@ export interface TableOptions {
 export function leaderboardSections(results: readonly Result[], options?: TableOptions): Section[] {
   const groups = buildLeaderboard(results)
   const choices = choicesOf(groups)
-  return [...(choices.length > 0 ? [choiceSection(choices)] : []), ...groups.map((group) => sectionOf(group, options))]
+  return [
+    ...(choices.length > 0 ? [choiceSection(choices, undecidedOf(groups))] : []),
+    ...groups.map((group) => sectionOf(group, options)),
+  ]
 }
 
 export function sectionOf(group: Group, { full = false }: TableOptions = {}): Section {

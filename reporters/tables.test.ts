@@ -129,6 +129,12 @@ absent skipped on 01-task, 02-task: Go is missing.
     const text = renderTables([makeResult({ earlier: [{ tokens_quality: 'partial', total: 0, usd: null }] })])
     expect(rowOf(text, 'alpha')).toMatchObject({ tokens: '≥1,000', cost: 'unknown' })
     expect(text).not.toContain('no known price')
+    expect(text).toContain('unknown: the provider reported no usage for some attempts.')
+  })
+
+  it('name a pair that the table of models leaves out for lack of a verdict', () => {
+    const results = ['a', 'b', 'c'].map((model) => makeResult({ model, status: model === 'c' ? 'errored' : 'passed' }))
+    expect(renderTables(results)).toContain('Left out, with no verdict at all: alpha on c.')
   })
 
   it('agree with the CSV fields on memory and the judge over several attempts', () => {

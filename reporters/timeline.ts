@@ -5,7 +5,7 @@ import { stepLine } from './step-line.ts'
 
 export const PHASES = {
   startup: 'start-up',
-  wait: 'rate limit',
+  wait: 'waiting',
   model: 'model',
   failed: 'no reply',
   tools: 'tools and agent',

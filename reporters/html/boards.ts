@@ -1,4 +1,5 @@
 import { referenceFails } from '../../src/results/benchmark-rates.ts'
+import { isOfContract } from '../../src/results/case-spend.ts'
 import { byText, distinct, groupBy } from '../../src/results/collections.ts'
 import { historyOf } from '../../src/results/history.ts'
 import { conditionsKey } from '../../src/results/latest.ts'
@@ -50,7 +51,7 @@ export function boardOf(given: Group<StoredResult>, { caseOf, runs, damaged }: B
         id,
         tags: distinct(all.flatMap(({ tags }) => tags)),
         broken: all.some(referenceFails),
-        contract: all.some(({ grades, contract, tags }) => grades || contract || tags.includes('contract')),
+        contract: all.some(isOfContract),
       }))
       .sort((a, b) => byText(a.id, b.id)),
     entrants: rows.map((row) => ({

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path'
 import { isGraded } from '../../src/results/case-spend.ts'
-import { choicesOf } from '../../src/results/choices.ts'
+import { choicesOf, undecidedOf } from '../../src/results/choices.ts'
 import { distinct } from '../../src/results/collections.ts'
 import { isStandIn } from '../../src/results/latest.ts'
 import { SUITES_FOLDER } from '../../src/results/layout.ts'
@@ -93,16 +93,8 @@ function choosingOf(groups: readonly Group[]): Choosing | undefined {
   if (choices.length === 0) return undefined
   const isCommon = (scenario: string): boolean =>
     choices.every(({ choice, graded }) => !choice.compared || graded.has(scenario))
-  const undecided = groups
-    .filter(({ source, model }) => source === 'upstream' && model !== 'direct')
-    .flatMap((group) => {
-      const model = choices.find(({ choice }) => choice.group === group.title)?.choice.model ?? group.title
-      return group.rows
-        .filter(({ labels, results }) => !labels.includes('control') && !results.some(isGraded))
-        .map(({ tool }) => ({ tool, model, board: boardId(group) }))
-    })
   return {
-    undecided,
+    undecided: undecidedOf(groups).map(({ tool, model, group }) => ({ tool, model, board: boardId(group) })),
     ...choiceSection(choices.map(({ choice }) => choice)),
     pairs: choices.map(({ choice, board, graded }) => ({
       ...choice,

@@ -15,6 +15,10 @@ export function isGraded(result: Result): boolean {
   return hasRun(result) && !result.ungraded
 }
 
+export function isOfContract({ grades, contract, tags }: Result): boolean {
+  return Boolean(grades || contract) || tags.includes('contract')
+}
+
 export function passedFirstTry(result: Result): boolean {
   return isGraded(result) && result.passed && result.attempts <= 1
 }

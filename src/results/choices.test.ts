@@ -42,6 +42,11 @@ it.each([
   expect(notes.join()).not.toContain('Choose')
 })
 
+it('names every pair of a tie', () => {
+  const { notes } = choiceSection(choose(pair('a', 'pp', 1), pair('b', 'pp', 1), pair('c', 'pp', 2)))
+  expect(notes[0]).toMatch(/^Choose alpha on a \([^)]+\) or alpha on b \([^)]+\): nothing solves more/)
+})
+
 it('compares over the scenarios that all have, and leaves out a pair with few', () => {
   const choices = choose(pair('a', 'ppppf', 1), pair('b', 'ppppe', 2), pair('few', 'p', 0.01))
   expect(choices).toMatchObject([

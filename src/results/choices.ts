@@ -1,7 +1,7 @@
 import { caseSpend, isGraded } from './case-spend.ts'
 import { byText, groupBy, sum } from './collections.ts'
 import { modelNameOf, termsOf, unevenBy } from './latest.ts'
-import type { Group } from './leaderboard.ts'
+import type { Group, Row } from './leaderboard.ts'
 import type { Cost, Result, Spend } from './schema.ts'
 import { sumSpend } from './spend.ts'
 import { mean, spreadOf, wilson } from './statistics.ts'
@@ -37,12 +37,15 @@ export interface Choice {
   frontier: boolean
 }
 
+const isReal = ({ source, model }: Group): boolean => source === 'upstream' && model !== 'direct'
+const isAgent = ({ labels }: Row): boolean => !labels.includes('control')
+
 /** Every agent on every real model, the best first. Empty unless there are several groups to put together. */
 export function choicesOf(groups: readonly Group[]): Choice[] {
-  const real = groups.filter(({ source, model }) => source === 'upstream' && model !== 'direct')
+  const real = groups.filter(isReal)
   const pairs = real.flatMap((group) =>
     group.rows
-      .filter(({ labels }) => !labels.includes('control'))
+      .filter(isAgent)
       .map(({ tool, results }) => ({
         tool,
         group,
@@ -77,6 +80,16 @@ export function choicesOf(groups: readonly Group[]): Choice[] {
   return choices
     .map((choice) => ({ ...choice, frontier: priced.includes(choice) && !isBeaten(choice) }))
     .sort((a, b) => Number(b.compared) - Number(a.compared) || order(a, b) || byText(a.tool, b.tool))
+}
+
+/** The pairs that `choicesOf` leaves out, as none of their cases has a verdict. */
+export function undecidedOf(groups: readonly Group[]): { tool: string; model: string; group: Group }[] {
+  const real = groups.filter(isReal)
+  return real.flatMap((group) =>
+    group.rows
+      .filter((row) => isAgent(row) && !row.results.some(isGraded))
+      .map(({ tool }) => ({ tool, model: labelOf(group, real), group })),
+  )
 }
 
 /** A floor could hide any cost. */

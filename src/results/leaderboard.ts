@@ -1,5 +1,5 @@
 import { commonTo } from './call-conditions.ts'
-import { hasRun } from './case-spend.ts'
+import { hasRun, isOfContract } from './case-spend.ts'
 import { byText, distinct, groupBy, sum } from './collections.ts'
 import { type Conditions, conditionsKey, conditionsOf, latestRuns } from './latest.ts'
 import { buildRow, type Row } from './leaderboard-row.ts'
@@ -70,7 +70,7 @@ function buildGroup<R extends Result>(results: [R, ...R[]]): Group<R> {
     new Set(results.filter(wanted).map(({ scenario }) => scenario))
   const scenarios = {
     ran: scenariosOf(hasRun),
-    contract: scenariosOf(({ grades, contract, tags }) => grades || contract || tags.includes('contract')),
+    contract: scenariosOf(isOfContract),
   }
   const ranked = source !== 'recorded'
   const rank = (row: Row): number => (ranked ? (row.tokens ?? Number.MAX_VALUE) : 0)
