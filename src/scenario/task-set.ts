@@ -18,6 +18,8 @@ export interface TaskSet {
   tasks: Task[]
   /** Where the content states one. Otherwise it is the commit, or a digest. */
   revision?: string
+  /** It was chosen among the sets in its file. */
+  isPart?: boolean
 }
 
 /** What `LAB_TASKS` names, on this machine. */

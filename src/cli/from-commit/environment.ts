@@ -1,5 +1,5 @@
+import { quoted } from '../../scenario/tasks/shell.ts'
 import type { Change } from './change.ts'
-import { quoted } from './solution.ts'
 
 type Project = Pick<Change, 'paths' | 'read'>
 

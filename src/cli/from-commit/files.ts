@@ -1,5 +1,6 @@
+import { quoted } from '../../scenario/tasks/shell.ts'
 import type { Change } from './change.ts'
-import { quoted, solutionScript } from './solution.ts'
+import { solutionScript } from './solution.ts'
 import type { Split } from './split.ts'
 import { patternsLike } from './test-patterns.ts'
 

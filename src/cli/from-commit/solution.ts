@@ -1,16 +1,9 @@
-import { isUtf8 } from 'node:buffer'
 import { posix } from 'node:path'
 import { diffArrays } from 'diff'
+import { printing, quoted } from '../../scenario/tasks/shell.ts'
 import type { FileChange } from './change.ts'
 
-const END = 'END_OF_TEXT'
 const DIFF_PATIENCE_MS = 5000
-/** What would not come through a solution.sh, or an agent's shell tool, as it is. */
-const FRAGILE = new RegExp(`[^\\P{Cc}\\t\\n]|\\uFEFF|^${END}$|^# step:|lab-web`, 'imu')
-
-export function quoted(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`
-}
 
 /** A bash script that makes the changes. It needs neither git nor patch, which a slim image lacks. */
 export function solutionScript(files: readonly FileChange[]): string {
@@ -53,10 +46,4 @@ function editing(file: string, before: Buffer, after: Buffer): string[] {
     line += value.length
     return removed ? [] : `sed -n '${line - value.length + 1},${line}p' ${file}`
   })
-}
-
-function printing(bytes: Buffer): string {
-  const text = bytes.toString()
-  if (isUtf8(bytes) && text.endsWith('\n') && !FRAGILE.test(text)) return `cat <<'${END}'\n${text}${END}`
-  return `base64 -d <<'${END}'\n${bytes.toString('base64').replace(/.{1,76}/g, '$&\n')}${END}`
 }

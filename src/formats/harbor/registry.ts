@@ -51,7 +51,7 @@ export async function openRegistry(
       },
     }),
   )
-  return { tasks, revision: dataset.version }
+  return { tasks, revision: dataset.version, isPart: true }
 }
 
 async function readJson(path: string, isOurs: boolean): Promise<unknown> {

@@ -1,10 +1,10 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
 import { cp, mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { basename, dirname, join, relative, resolve } from 'node:path'
 import type { Sandbox } from '../../sandbox/types.ts'
 import { scriptsIn } from '../../scenario/own-files.ts'
-import { asInput, writing } from '../../scenario/tasks/shell.ts'
+import { asInput, printing, quoted } from '../../scenario/tasks/shell.ts'
 import { filesBelow } from '../../util/folder.ts'
 import { memoize } from '../../util/memoize.ts'
 import { decodeText } from '../../util/text.ts'
@@ -51,5 +51,12 @@ export function knownAnswer(task: string): string | undefined {
   if (existsSync(script)) return decodeText(readFileSync(script))
   if (existsSync(patch)) return `git apply ${asInput(readFileSync(patch, 'utf8'))}`
   if (!existsSync(files)) return undefined
-  return writing(filesBelow(files).map((file) => [relative(files, file), readFileSync(file, 'utf8')]))
+  return filesBelow(files)
+    .map((file) => copying(file, `./${relative(files, file)}`))
+    .join('')
+}
+
+function copying(file: string, target: string): string {
+  const mode = statSync(file).mode & 0o100 ? `chmod +x ${quoted(target)}\n` : ''
+  return `mkdir -p ${quoted(dirname(target))} && {\n${printing(readFileSync(file))}\n} >${quoted(target)}\n${mode}`
 }

@@ -31,7 +31,10 @@ export async function shellScenario(folder: Entry, root: string): Promise<Scenar
     tags: tagsOf(await read('tags.json'), join(folder.path, 'tags.json')),
   }
   const [setup, check] = await Promise.all([read('setup.sh'), read('check.sh')])
-  if (!check) throw new LabError('BAD_SCENARIO', `${find('check.sh')?.path} is empty, so it would pass anything.`)
+  if (!check) {
+    const problem = find('check.sh') ? 'is empty, so it would pass anything' : 'is missing, so nothing can grade it'
+    throw new LabError('BAD_SCENARIO', `${find('check.sh')?.path ?? join(folder.path, 'check.sh')} ${problem}.`)
+  }
   const scenario = await folderScenario(
     folder,
     { options, grading: { check: checkWithScript({ dir: folder.path, name: 'check.sh', text: check }) } },

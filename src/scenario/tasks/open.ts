@@ -23,6 +23,13 @@ export async function openTasks(
   for (const format of formats) {
     const set = await format.open(location, settings)
     if (!set) continue
+    if (source.part && !set.isPart) {
+      const revision = source.git ? '' : ` For a revision of a repository, write file://${shown}#${source.part}`
+      throw new LabError(
+        'BAD_TASKS',
+        `${shown} has no set "${source.part}": only a registry.json holds several.${revision}`,
+      )
+    }
     if (set.tasks.length === 0) throw new LabError('BAD_TASKS', `${shown} holds no task. Check LAB_TASKS.`)
     const origin: Scenario['origin'] = once(async () => ({
       name: settings.suite ?? location.name,

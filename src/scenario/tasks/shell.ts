@@ -1,4 +1,9 @@
+import { isUtf8 } from 'node:buffer'
 import { posix } from 'node:path'
+
+const END = 'END_OF_TEXT'
+/** What would not come through a solution.sh, or an agent's shell tool, as it is. */
+const FRAGILE = new RegExp(`[^\\P{Cc}\\t\\n]|\\uFEFF|^${END}$|^# step:|lab-web`, 'imu')
 
 /** One word for a POSIX shell, whatever it holds. */
 export function quoted(word: string): string {
@@ -17,4 +22,11 @@ export function writing(files: Iterable<readonly [string, string]>): string {
   return [...files]
     .map(([path, text]) => `mkdir -p ${quoted(`./${posix.dirname(path)}`)} && cat >${quoted(path)} ${asInput(text)}`)
     .join('')
+}
+
+/** A command that prints exactly these bytes. It has to end its line. */
+export function printing(bytes: Buffer): string {
+  const text = bytes.toString()
+  if (isUtf8(bytes) && text.endsWith('\n') && !FRAGILE.test(text)) return `cat <<'${END}'\n${text}${END}`
+  return `base64 -d <<'${END}'\n${bytes.toString('base64').replace(/.{1,76}/g, '$&\n')}${END}`
 }
