@@ -33,7 +33,12 @@ export function estimate(
   const byScenario = groupBy(samples, ({ run }) => lineOf(run) + run.scenario)
   const ranges = cases.flatMap((planned): Range[] => {
     const own = byScenario.get(lineOf(planned) + planned.scenario)
-    const runs = (own ?? byLine.get(lineOf(planned)))?.map(({ values }) => values)
+    // A run that failed would have gone on to the attempts that it was not allowed.
+    const runs = (own ?? byLine.get(lineOf(planned)))?.map(({ run, values }) =>
+      run.passed
+        ? values
+        : [...values, ...Array<number>(Math.max(0, planned.attempts_max - values.length)).fill(mean(values))],
+    )
     if (!runs) return []
     const attempts = runs.flat().sort((a, b) => a - b)
     const likely = mean(runs.map((values) => sum(values.slice(0, planned.attempts_max), (value) => value)))

@@ -68,7 +68,7 @@ export function comparePairs(
     return {
       reference: sideOf(reference),
       candidate: sideOf(candidate),
-      verdict: overall(measures),
+      verdict: overall(measures, scenarios),
       measures,
       lost,
       gained: flipped(scenarios, false),
@@ -90,10 +90,10 @@ function judge({ measure, change, differences }: Measured, p: number | null, { t
   return change > 0 ? 'better' : 'inconclusive'
 }
 
-function overall(measures: readonly MeasureVerdict[]): Conclusion {
+function overall(measures: readonly MeasureVerdict[], scenarios: readonly ScenarioPair[]): Conclusion {
   if (measures.some(({ verdict }) => verdict === 'worse')) return 'worse'
   // Giving up early is cheap, and not better.
-  const passesFewer = measures.some(({ measure, change }) => measure === 'passes' && change < -1e-12)
+  const passesFewer = (measurePairs(scenarios, 'passes')?.change ?? 0) < -1e-12
   return !passesFewer && measures.some(({ verdict }) => verdict === 'better') ? 'better' : 'inconclusive'
 }
 

@@ -64,6 +64,9 @@ describe('against a baseline', () => {
     expect(verdicts(hold(sweep(), sweep({ total: 2000 }), { measures: ['passes'] }))).toEqual({
       passes: 'inconclusive',
     })
+    expect(hold(sweep(), sweep({ total: 100, status: 'failed' }), { measures: ['tokens'] }).verdict).toBe(
+      'inconclusive',
+    )
     const oneLost = sweep((at) => (at === 3 ? { status: 'failed' } : {}))
     expect(hold(sweep(), oneLost, { strict: true })).toMatchObject({ verdict: 'worse', pairs: [{ lost: ['s3'] }] })
   })
