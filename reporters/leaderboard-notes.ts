@@ -53,10 +53,15 @@ function legendOf({ rows, trials, source }: Group): string[] {
       ({ cost, tokens, tokens_quality }) => cost.usd === null && tokens.total === 0 && tokens_quality === 'partial',
     ),
   )
+  const cutShort = cases.filter(
+    ({ passed, attempts, attempts_max, earlier_verdicts }) => earlier_verdicts && !passed && attempts < attempts_max,
+  )
   const labelled = (label: Row['labels'][number]): boolean => rows.some(({ labels }) => labels.includes(label))
   return [
     ran.some(({ attempts_max }) => attempts_max > 1) &&
       `pass: best of ${bestOf.join(' or ')}. Tokens and cost include the attempts that failed.`,
+    cutShort.length > 0 &&
+      `A regrade failed ${plural(cutShort.length, 'case')} with attempts left, which counts against ${distinct(cutShort.map(({ tool }) => tool)).join(', ')}. Run them again for a fair best of several.`,
     trials > 1 && 'Tokens and cost are for one pass over the scenarios: the mean of the trials.',
     fewer.length > 0 &&
       `*: not comparable, as it lacks scenarios that others ran: ${fewer.map(({ tool, scenarios }) => `${tool} has ${plural(scenarios, 'scenario')}`).join(', ')}${fewer.length < ran.length ? `, against ${most}` : ''}.`,

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { startFakeUpstream } from '../src/testing/fake-upstream.ts'
-import { tempProject } from '../src/testing/temp-project.ts'
+import { labConfig, tempProject } from '../src/testing/temp-project.ts'
 import { loopAgent, scenario, shellTool, verdicts } from './testing/stand-ins.ts'
 
 const prompted = (id, check = '') => ({ ...scenario(id, { check }), [`scenarios/${id}/prompt.txt`]: id })
@@ -68,9 +68,11 @@ describe('regrade', () => {
     project.write({
       ...scenario('one', { check: `await expect(attempt).toPassCommand('grep -x DONE out.txt')` }),
       ...shellTool('upper', 'exit 1'),
+      'vitest.config.ts': labConfig({ tools: ['reference'] }),
     })
 
-    const { exitCode } = await project.lab(['regrade'])
+    const { exitCode, output } = await project.lab(['regrade', 'all'])
+    expect(output).toContain('A regrade failed 1 case with attempts left, which counts against lower.')
     const [lower, upper] = await project.results()
     expect(lower).toMatchObject({ status: 'failed', passed: false, earlier_verdicts: [{ status: 'passed' }] })
     expect(upper).toMatchObject({

@@ -16,7 +16,8 @@ export const command: Command = withResultOptions(
   const { latestRuns } = await import('../results/latest.ts')
   const { selectResults } = await import('../results/select.ts')
   const { plainLine } = await import('../util/plain-text.ts')
-  const { buildBaseline, formatBaseline } = await import('../results/gate/baseline.ts')
+  const { buildBaseline, formatBaseline, partsOf } = await import('../results/gate/baseline.ts')
+  const { goneScenariosNote } = await import('./scenario-names.ts')
 
   checkOutput(file, flags.force)
   const stored = await loadAccounts(flags)
@@ -25,5 +26,10 @@ export const command: Command = withResultOptions(
     flags.model !== undefined,
   )
   await writeOutput(file, formatBaseline(baseline), flags.force)
-  console.log([`Wrote ${file}`, ...notes].map((line) => plainLine(line)).join('\n'))
+  const saved = partsOf(baseline).flatMap(({ tools }) => tools.flatMap(({ scenarios }) => scenarios))
+  const gone = await goneScenariosNote(
+    saved.map(({ scenario }) => scenario),
+    flags,
+  )
+  console.log([`Wrote ${file}`, ...notes, ...gone].map((line) => plainLine(line)).join('\n'))
 })

@@ -19,10 +19,10 @@ export const command: Command = withSettings(
     .option('--force', 'needed for "data", since results cannot be brought back'),
   ['data', 'cache', 'runtime'],
 ).action(async (kinds: (typeof KINDS)[number][], options: Flags) => {
-  const { cliSettings } = await import('./context.ts')
+  const { offlineSettings } = await import('./context.ts')
   const { planCleaning } = await import('./clean/plan.ts')
 
-  const settings = await cliSettings(settingFlags(options))
+  const settings = await offlineSettings(settingFlags(options))
   if (kinds.includes('data') && !options.force && !options.dryRun) {
     throw new LabError(
       'BAD_FLAG',

@@ -9,7 +9,7 @@ import { packOffLoop, unpackTrace } from '../trace/convert.ts'
 import { withTraceLock } from '../trace/lock.ts'
 import { codeOf, messageOf } from '../util/errors.ts'
 import { plainLine } from '../util/plain-text.ts'
-import { cliSettings } from './context.ts'
+import { offlineSettings } from './context.ts'
 import type { ResultFlags } from './result-options.ts'
 import { loadStored } from './stored.ts'
 
@@ -17,7 +17,7 @@ const CONVERSIONS = { Packed: packOffLoop, Unpacked: unpackTrace }
 
 /** Converts the trace of every attempt of the selected runs. One that fails is named, and stays readable as it was. */
 export async function convertTraces(verb: keyof typeof CONVERSIONS, flags: ResultFlags): Promise<void> {
-  const { cache: cacheDir } = await cliSettings({})
+  const { cache: cacheDir } = await offlineSettings({})
   const dirs = selectResults((await loadStored(flags)).results, flags).flatMap(({ dir, attempt_log }) =>
     attempt_log.map(({ number }) => traceDirOf(dir, number)),
   )

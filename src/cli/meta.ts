@@ -17,14 +17,14 @@ export const command: Command = withSettings(
     .option('--json', 'print JSON'),
   ['root', 'data', 'suite'],
 ).action(async (names: string[], options: Flags) => {
-  const { cliSettings } = await import('./context.ts')
+  const { offlineSettings } = await import('./context.ts')
   const { selectTools } = await import('../tool/discover.ts')
   const { findTools } = await import('../vitest/discovery.ts')
   const { newestFirst } = await import('../results/latest.ts')
   const { readResults } = await import('../results/store.ts')
   const { isNewer, lookUp } = await import('./meta/releases.ts')
 
-  const settings = await cliSettings({ ...settingFlags(options), tools: names.join(',') || undefined })
+  const settings = await offlineSettings({ ...settingFlags(options), tools: names.join(',') || undefined })
   const tools = selectTools(await findTools(settings), settings)
   // Only a case that made an attempt on an installed tool says what was installed.
   const runs = (await readResults(settings.data, settings)).results

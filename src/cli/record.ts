@@ -8,7 +8,7 @@ export const command: Command = withResultOptions(
     .argument('[dir]', 'where to write', 'recordings')
     .option('--force', 'replace recordings that exist'),
 ).action(async (dir: string, flags: ResultFlags & { force?: boolean }) => {
-  const { cliSettings } = await import('./context.ts')
+  const { offlineSettings } = await import('./context.ts')
   const { loadStored } = await import('./stored.ts')
   const { checkOutput, writeOutput } = await import('./output-file.ts')
   const { scrubText } = await import('../proxy/scrub.ts')
@@ -29,7 +29,7 @@ export const command: Command = withResultOptions(
   }
   for (const { path } of jobs) checkOutput(path, flags.force)
 
-  const { secrets } = await cliSettings()
+  const { secrets } = await offlineSettings()
   for (const { run, attempt, path } of jobs.sort((a, b) => a.path.localeCompare(b.path))) {
     try {
       const recording = await recordingOf(run, attempt)

@@ -4,9 +4,10 @@ import { settingFlags, TASK_SETTINGS, withSettings } from './setting-options.ts'
 
 export const command: Command = withSettings(new Command('regrade'), ['suite', ...TASK_SETTINGS])
   .description("apply today's checkers to the stored work trees, keeping the earlier verdicts")
-  .argument('[tool]', 'exact names, comma-separated; default: all')
+  .argument('[tool]', 'exact names, comma-separated, or "all"; default: all')
   .argument('[scenario]', 'names, or parts that fit one name each, comma-separated; default: all')
-  .action(async (tools: string | undefined, scenarios: string | undefined, options: object) => {
+  .action(async (tool: string | undefined, scenarios: string | undefined, options: object) => {
+    const tools = tool === 'all' ? undefined : tool
     process.exitCode = (
       await runLab({ flags: { ...settingFlags(options), tools, scenarios }, mode: 'regrade' })
     ).exitCode

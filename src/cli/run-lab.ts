@@ -3,9 +3,10 @@ import type { CliOptions, Reporter } from 'vitest/node'
 import { RESULT_ARTIFACT } from '../../reporters/artifact.ts'
 import type { Result } from '../results/schema.ts'
 import { selectTools } from '../tool/discover.ts'
+import { LabError, messageOf } from '../util/errors.ts'
 import { findTools } from '../vitest/discovery.ts'
 import type { Invocation } from '../vitest/provided.ts'
-import { cliSettings, configuredOptions } from './context.ts'
+import { cliSettings, configuredOptions, offlineSettings } from './context.ts'
 import { resolveScenarios } from './scenario-names.ts'
 
 export interface LabRun {
@@ -42,7 +43,7 @@ export async function runLab({ vitestArgs = [], reporters, onRun, ...invocation 
       { ...options, ...(reporters && { reporters, reporter: undefined }) },
       { ...invocation, flags },
     )),
-  )
+  ).catch(explainReporter)
   const tests = vitest.state.getTestModules().flatMap((module) => [...module.children.allTests()])
   const results = tests
     .flatMap((test) => test.artifacts())
@@ -54,8 +55,19 @@ export async function runLab({ vitestArgs = [], reporters, onRun, ...invocation 
 }
 
 /** A bad setting or name is reported here, as bad input, not as a failure of Vitest. Gives the scenarios' full names. */
-async function checkSelection({ flags, mode, selection }: Invocation): Promise<string[] | undefined> {
-  const settings = await cliSettings(flags)
+async function checkSelection({ flags, mode, offline, selection }: Invocation): Promise<string[] | undefined> {
+  const settings = await (offline ? offlineSettings : cliSettings)(flags)
   if (!mode) selectTools(await findTools(settings), settings)
   return selection ? settings.scenarios : resolveScenarios(settings)
+}
+
+/** Vitest takes a reporter that it does not know for a module. */
+function explainReporter(error: unknown): never {
+  const name = /^Failed to load custom Reporter from (.*)/.exec(messageOf(error))?.[1]
+  if (!name) throw error
+  const fix = "Name one of Vitest's, such as verbose, dot, junit or json, or a module that loads."
+  throw new LabError(
+    'BAD_SETTING',
+    `The reporter "${name}" cannot be loaded (${messageOf(Object(error).cause)}). ${fix}`,
+  )
 }

@@ -3,6 +3,8 @@ import { codeOf, LabError } from '../util/errors.ts'
 import { packageRoot } from '../util/package-root.ts'
 import { listed, suggest } from '../util/suggest.ts'
 import { findScenarioIds } from '../vitest/discovery.ts'
+import { offlineSettings } from './context.ts'
+import type { ResultFlags } from './result-options.ts'
 
 async function idsOrNone(settings: Settings): Promise<string[]> {
   return findScenarioIds(settings).catch((error: unknown) => {
@@ -37,4 +39,17 @@ export async function resolveScenarios(settings: Settings): Promise<string[] | u
     throw new LabError('UNKNOWN_SCENARIO', `There is no scenario "${name}". ${suggest(name, known)}`)
   }
   return Promise.all(names.map(resolve))
+}
+
+/** A baseline takes every stored scenario, and one that has been renamed since would never have a result again. */
+export async function goneScenariosNote(saved: readonly string[], { suite, tasks }: ResultFlags): Promise<string[]> {
+  const settings = { ...(await offlineSettings({ suite, tasks })), scenarios: undefined, sample: undefined }
+  if (settings.suite) return []
+  const known = [...(await idsOrNone(settings)), ...(await idsOrNone({ ...settings, root: packageRoot }))]
+  // The later cases of a hand-written suite have a suffix.
+  const gone = [...new Set(saved)].filter((id) => !known.some((each) => `${id}.`.startsWith(`${each}.`)))
+  if (gone.length === 0) return []
+  return [
+    `Warning: this project has no scenario ${listed(gone)}, so "compare" may miss its result. Choose the others with --scenario.`,
+  ]
 }

@@ -44,10 +44,10 @@ const fromCommit = withSettings(
     .option('--no-verify', 'only write it'),
   ['root', 'suite', 'cache', 'runtime', 'buildNetwork'],
 ).action(async (repo: string, revision: string, flags: Flags) => {
-  const { cliSettings } = await import('./context.ts')
+  const { offlineSettings } = await import('./context.ts')
   const { prove } = await import('./from-commit/prove.ts')
 
-  const dir = await writeScenario(repo, revision, flags, await cliSettings(settingFlags(flags)))
+  const dir = await writeScenario(repo, revision, flags, await offlineSettings(settingFlags(flags)))
   console.log(plainText(`Wrote ${relative('', dir)}`))
   const name = basename(dir)
   const sound = !flags.verify || (await prove(name, settingFlags(flags)))

@@ -16,11 +16,11 @@ export const command: Command = withSettings(
     .option('--json', 'print JSON'),
   ['root', 'suite', ...TASK_SETTINGS],
 ).action(async (options: Flags) => {
-  const { cliSettings } = await import('./context.ts')
+  const { offlineSettings } = await import('./context.ts')
   const { packageRoot } = await import('../util/package-root.ts')
   const { resolveScenarios } = await import('./scenario-names.ts')
 
-  const own = await cliSettings(settingFlags(options))
+  const own = await offlineSettings(settingFlags(options))
   const chosen = options.shipped
     ? {
         root: packageRoot,
@@ -59,7 +59,7 @@ async function load(settings: Settings): Promise<Scenario[]> {
   const { findScenarios } = await import('../vitest/discovery.ts')
   const { labConfig } = await import('./run-lab.ts')
 
-  const vitest = await createVitest('test', ...(await labConfig({}, {})))
+  const vitest = await createVitest('test', ...(await labConfig({}, { offline: true })))
   try {
     return await findScenarios(settings, (path) => vitest.getProjectByName('lab').import(path))
   } finally {

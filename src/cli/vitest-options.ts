@@ -1,8 +1,17 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
+import { messageOf } from '../util/errors.ts'
 
 function count(text: string): string {
   if (/^\d+$/.test(text)) return text
   throw new InvalidArgumentError('Give a whole number.')
+}
+
+function pattern(text: string): string {
+  try {
+    return new RegExp(text).source
+  } catch (error) {
+    throw new InvalidArgumentError(`${messageOf(error)}. Put a backslash before a character such as + or (.`)
+  }
 }
 
 function shard(text: string): string {
@@ -13,7 +22,7 @@ function shard(text: string): string {
 
 /** Vitest's parser takes any flag that it does not know in silence, so a mistyped `--budget` must never reach it. */
 const PASSED_ON = [
-  new Option('-t, --testNamePattern <pattern>', 'only the cases whose names match'),
+  new Option('-t, --testNamePattern <pattern>', 'only the cases whose names match').argParser(pattern),
   new Option('--tagsFilter <expression>', 'only the scenarios with these tags'),
   new Option('--retry <n>', 'n + 1 attempts for each case').argParser(count),
   new Option('--shard <i/n>', 'run one part of the cases').argParser(shard),

@@ -209,6 +209,8 @@ export const resultSchema = z
     verified: z.object({ reference_passes: z.boolean(), none_passes: z.boolean() }).partial().optional(),
     /** When a resumed sweep took this verdict as its own, if reports would otherwise have shown another. */
     kept_at: z.iso.datetime().optional(),
+    /** The scenario's fingerprint at the latest regrade, where that is not the one that it ran with. */
+    regraded_with: z.string().optional(),
     /** Verdicts that a regrade replaced, oldest first. */
     earlier_verdicts: z
       .array(z.object({ status: statusSchema, check: z.string(), replaced_at: z.string() }))

@@ -9,8 +9,8 @@ export const VERIFY_STORE = '.verify'
 /** An error that says something of the task. An interrupted run, or a lost engine, does not. */
 const OF_THE_TASK = ['setup', 'checker']
 
-const keyOf = ({ scenario, runtime, fingerprints }: Result): string =>
-  JSON.stringify([scenario, runtime, fingerprints.scenario])
+const keyOf = ({ scenario, runtime, fingerprints, regraded_with }: Result): string =>
+  JSON.stringify([scenario, runtime, regraded_with ?? fingerprints.scenario])
 
 /** Adds what the latest `verify` found of each result's task, as that task then was. */
 export async function withVerified<R extends Result>(

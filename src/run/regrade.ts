@@ -13,6 +13,7 @@ import { messageOf } from '../util/errors.ts'
 import { storedReason } from './attempt-record.ts'
 import type { CaseStep } from './case-run.ts'
 import { type Ending, FAULT_TABLE } from './fault-table.ts'
+import { scenarioFingerprint } from './fingerprint.ts'
 import { type GradingPlan, grade, type Verdict } from './grading/grade.ts'
 import type { Pair, Sweep } from './sweep.ts'
 
@@ -72,10 +73,12 @@ export async function regrade(
   // The sweep stopped between two attempts, so the agent has not had them all.
   const cutShort = !passes && last?.counted && (earlier.status === 'errored' || earlier.status === 'skipped')
   const decidedBy = endsInFault ? log : log.slice(0, (deciding?.index ?? 0) + 1)
+  const today = await scenarioFingerprint(pair.scenario)
   const result: Result = {
     ...buildResult(caseSchema.parse(earlier), decidedBy),
     ...(cutShort && { status: earlier.status, ending: earlier.ending, check: earlier.check }),
     kept_at: earlier.kept_at,
+    regraded_with: today === earlier.fingerprints.scenario ? undefined : today,
     totals: earlier.totals,
     attempt_log: log,
   }

@@ -92,13 +92,22 @@ function resolve(entry: ModelEntry | undefined, shared: ModelsInput, variable: V
   const tuning = { reasoning: merged.reasoning, contextWindow: merged.contextWindow, price, priceAs, extraBody }
   return {
     choice: { model, modelName: name ?? model, source, ...tuning },
-    secrets: [live?.apiKey, ...keysIn(merged)],
+    secrets: [shared.offline ? keyIfAny(connect) : live?.apiKey, ...keysIn(merged)],
     warnings: [
       ...(live ? upstreamWarnings(live, merged) : []),
       live !== undefined && !given && noModelWarning(live),
       model.includes(',') && `LAB_MODEL has a comma, and is sent as one name. For several models, set LAB_MODELS.`,
       source.kind === 'scripted' && merged.protocol !== undefined && NO_UPSTREAM,
     ],
+  }
+}
+
+/** What calls no model needs no key, but still has to keep one out of what it writes. */
+function keyIfAny(connect: () => Upstream | undefined): string | undefined {
+  try {
+    return connect()?.apiKey
+  } catch {
+    return undefined
   }
 }
 

@@ -68,6 +68,18 @@ describe('.env', () => {
     },
   )
 
+  it.each(['set LAB_BUDGET=5', '$env:LAB_BUDGET = 5', 'LAB_BUDGET 5'])(
+    'refuses the line %j among good ones',
+    (line) => {
+      expect(() => loadFrom({ '.env': `LAB_TRIALS=2\n${line}\n` })).toThrow(/line for LAB_BUDGET.*LAB_BUDGET=value/)
+    },
+  )
+
+  it('still knows the key when it calls no model', () => {
+    const env = { LAB_PROVIDER: 'openai', OPENAI_API_KEY: 'a-dummy-key' }
+    expect(loadSettings({ cwd: '/nowhere', env, offline: true }).secrets).toEqual(['a-dummy-key'])
+  })
+
   it('is hidden by an empty variable', () => {
     expect(loadFrom({ '.env': 'LAB_TRIALS=2' }, { LAB_TRIALS: '' }).trials).toBe(1)
   })

@@ -59,6 +59,8 @@ export function flagOf(key: string): string {
   return `--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`
 }
 
+const VARIABLES = Object.keys(settingsSchema.shape).map(variableOf)
+
 /** A flag beats a variable, which beats `.env`, which beats an option. An empty variable counts as unset, and hides `.env`'s. */
 export function loadSettings({ cwd, options = {}, env = process.env, flags = {}, offline }: SettingsInput): Settings {
   const file = readDotEnv(cwd)
@@ -91,9 +93,8 @@ export function loadSettings({ cwd, options = {}, env = process.env, flags = {},
 
 /** An ignored LAB_BUDGT or LAB_TOOL would cost money. A name that is like none of ours may be another program's. */
 function refuseTypos(names: string[]): void {
-  const known = Object.keys(settingsSchema.shape).map(variableOf)
-  for (const name of names.filter((each) => /^LAB_/i.test(each) && !known.includes(each))) {
-    const meant = closest(name.toUpperCase(), known)
+  for (const name of names.filter((each) => /^LAB_/i.test(each) && !VARIABLES.includes(each))) {
+    const meant = closest(name.toUpperCase(), VARIABLES)
     if (distance(name.toUpperCase(), meant) > 2) continue
     throw new LabError('BAD_SETTING', `${name} is not a setting. Rename it to ${meant}, or unset it.`)
   }
@@ -106,11 +107,17 @@ function readDotEnv(cwd: string): Variables {
   const text = decodeText(readFileSync(path))
   // Node's own parseEnv loses the variable after an indented comment or a line of spaces.
   const variables = parseDotEnv(text)
-  if (Object.keys(variables).length > 0 || !/^[ \t]*[^#\s].*=/m.test(text)) return variables
-  throw new LabError(
-    'BAD_SETTING',
-    `No variable can be read from ${path}. Write NAME=value lines, and save it as UTF-8.`,
-  )
+  if (Object.keys(variables).length === 0 && /^[ \t]*[^#\s].*=/m.test(text)) {
+    throw new LabError(
+      'BAD_SETTING',
+      `No variable can be read from ${path}. Write NAME=value lines, and save it as UTF-8.`,
+    )
+  }
+  // As in another shell's syntax, or with no equals sign.
+  const named = [...text.matchAll(/^[ \t]*(?:[a-z]+[ \t]+|\$env:)?(LAB_\w+)\b[ \t]*\S/gim)].map(([, name = '']) => name)
+  const lost = named.find((name) => VARIABLES.includes(name) && !(name in variables))
+  if (lost) throw new LabError('BAD_SETTING', `The line for ${lost} in ${path} cannot be read. Write ${lost}=value.`)
+  return variables
 }
 
 function parse(

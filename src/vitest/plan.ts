@@ -126,8 +126,9 @@ async function regradeBlocks(scenarios: Scenario[], catalog: Catalog, settings: 
     return [{ scenario, tools: [tool], trial: stored.trial, label: stored.timestamp, stored }]
   })
   if (blocks.length > 0) return blocks
+  const whose = settings.tools ? ` of ${settings.tools.join(' or ')}` : ''
   throw new LabError(
     'NO_RESULTS',
-    `There is no stored work tree to regrade in ${settings.data}. Run some cases first, or check LAB_DATA.`,
+    `There is no stored work tree${whose} to regrade in ${settings.data}. Run some cases first, or check LAB_DATA.`,
   )
 }

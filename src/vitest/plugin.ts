@@ -19,11 +19,13 @@ export function labPlugin(options: LabOptions): Plugin {
     api: { options },
     configureVitest({ vitest, project }) {
       const { flags, ...invocation }: Invocation = vitest.config.provide?.agentLabInvocation ?? {}
+      // The config's tools are those to run. What is stored is taken up whole, unless tools are named.
+      const isOfStored = invocation.mode === 'regrade' || invocation.onlyRecorded
       const loaded = loadSettings({
         cwd: project.config.root,
-        options,
+        options: isOfStored ? { ...options, tools: undefined } : options,
         flags,
-        offline: Boolean(vitest.config.mergeReports),
+        offline: Boolean(vitest.config.mergeReports) || invocation.offline,
       })
       const settings = invocation.mode === 'verify' ? forVerifying(loaded, flags?.resume === true) : loaded
       if (vitest.config.ui) setUpUi(project, settings)

@@ -12,6 +12,8 @@ export interface Invocation {
   onlyRecorded?: boolean
   /** Only tell what the sweep would do. */
   dryRun?: boolean
+  /** It calls no model, and so needs no key. */
+  offline?: boolean
 }
 
 /** What the plugin hands to the worker. */

@@ -1,3 +1,5 @@
+import { chmodSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, it } from 'vitest'
 import { gitRepo, inShell } from '../../src/scenario/testing/git-repo.ts'
 import { tempProject } from '../../src/testing/temp-project.ts'
@@ -118,5 +120,30 @@ it('remembers whose reference fails, marks those tasks and gives both rates, unt
   expect(row.cases.map(({ reference_passes }) => reference_passes)).toEqual([true, true, false])
 
   project.write({ 'drills/answers/cat/out.txt': 'cat\n' })
+  await project.lab(['regrade'], env)
+  expect((await project.lab(['report'], env)).stdout).not.toContain('The reference fails here')
   expect((await project.vitest(['run'], env)).output).not.toContain('The reference fails here')
+})
+
+it('copies answers byte for byte, with their run bits, and names a missing checker', async () => {
+  const bytes = Buffer.from([0, 255, 13, 10, 65])
+  const project = tempProject({
+    ...suite('drills', ['ant']),
+    'drills/tasks/ant/check.sh': `${CHECK} && bin/run`,
+    'drills/oracle/ant/expected': bytes,
+    'drills/answers/ant/out.txt': bytes,
+    'drills/answers/ant/bin/run': '#!/bin/sh\n',
+    'drills/tasks/bee/prompt.txt': 'Nothing.',
+  })
+  chmodSync(join(project.dir, 'drills/answers/ant/bin/run'), 0o755)
+  await project.vitest(['run'], { ...ONCE, LAB_TASKS: 'drills' })
+  expect(await project.results('drills')).toMatchObject([
+    { status: 'passed' },
+    { status: 'errored', check: expect.stringContaining('bee/check.sh is missing') },
+  ])
+})
+
+it('refuses a revision after a path, which would run the work tree under its name', async () => {
+  const { exitCode, stderr } = await tempProject(suite('drills', ['ant'])).lab(['scenarios', '--tasks', 'drills#v1'])
+  expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/no set "v1".*file:\/\/.*drills#v1/)])
 })

@@ -1,3 +1,5 @@
+import { renameSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, it } from 'vitest'
 import { command } from '../../src/cli/run.ts'
 import { settingsSchema } from '../../src/settings/schema.ts'
@@ -51,6 +53,8 @@ it.each([
   [['run', '--budgt', '1'], 'Did you mean --budget?'],
   [['run', '--trials', 'two'], '--trials must be a whole number'],
   [['run', '--retry', 'two'], 'a whole number'],
+  [['run', '-t', 'c++'], 'Put a backslash before'],
+  [['run', 'solver', '--reporter', 'verbos'], 'The reporter "verbos" cannot be loaded'],
   [['run', '--shard', '3/2'], 'such as 1/3'],
   [['run', '--out', 'package.json'], 'package.json already exists'],
   [['run', 'solver', '--tools', 'idler'], 'both as an argument and with --tools'],
@@ -61,4 +65,21 @@ it.each([
   const project = bareProject(FILES)
   expect(await project.lab(args)).toMatchObject({ exitCode: 2, stdout: '', stderr: expect.stringContaining(message) })
   expect(project.exists('.lab')).toBe(false)
+})
+
+it('asks for no key in a command that calls no model', async () => {
+  const project = bareProject({ ...FILES, 'scenarios/03-count/solution.sh': SOLVE })
+  await project.lab(['run', 'solver', '03'])
+  for (const args of [['scenarios'], ['verify', '03'], ['pack'], ['clean', 'data', '--dry-run']]) {
+    const { exitCode, output } = await project.lab(args, { LAB_PROVIDER: 'openai' })
+    expect(exitCode, output).toBe(0)
+  }
+})
+
+it('warns of a renamed scenario in a new baseline', async () => {
+  const project = bareProject(FILES)
+  await project.lab(['run', 'solver', '01,03'])
+  expect((await project.lab(['baseline'])).output).not.toContain('Warning')
+  renameSync(join(project.dir, 'scenarios/03-count'), join(project.dir, 'scenarios/03-add'))
+  expect((await project.lab(['baseline', '--force'])).output).toContain('this project has no scenario 03-count,')
 })
