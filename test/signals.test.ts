@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, it, vi } from 'vitest'
 import { PATIENTLY, sleeper } from '../src/sandbox/testing/processes.ts'
 import { describeWithEngine, engine } from '../src/testing/engine.ts'
+import { tempProject } from '../src/testing/temp-project.ts'
 import { SOLVE, scenario, shellTool, verdicts } from './testing/stand-ins.ts'
 import { buildBase, stored, watchedProject } from './testing/watched-project.ts'
 
@@ -42,6 +43,18 @@ function signalTests(runtime) {
 }
 
 describe('local', () => signalTests('local'))
+
+it('stops a running case on SIGINT when one that started before it has ended', async () => {
+  const { command, count } = sleeper()
+  const project = tempProject({ ...scenario('task'), ...shellTool('a-quick', SOLVE), ...shellTool('b-stuck', command) })
+  const run = project.vitest(['run', '--reporter=verbose'], { LAB_CONCURRENCY: '2' })
+  await expect.poll(run.soFar, PATIENTLY).toContain('a-quick passes')
+  await expect.poll(count, PATIENTLY).toBe(1)
+  process.kill(-run.child.pid, 'SIGINT')
+  const { output } = await run
+  expect(verdicts(await project.results()), output).toEqual(['a-quick/task: passed', 'b-stuck/task: skipped'])
+  expect(output).toContain('1 passed, 0 failed, 0 errored, 1 skipped')
+})
 
 describeWithEngine('container', () => {
   beforeAll(buildBase)

@@ -13,8 +13,9 @@ import { requireAwaited } from './matchers.ts'
 export function registerCase(title: string, graderFor: (context: TestContext) => Grader): void {
   let run: CaseRun | undefined
   test(title, async (context) => {
-    const { task, signal } = context
-    const { sweep, selected, strays } = lab()
+    const { task } = context
+    const { sweep, selected, strays, interrupted } = lab()
+    const signal = AbortSignal.any([context.signal, interrupted])
     const described = selected.get(task)
     if (strays.has(task)) {
       throw new LabError(
@@ -27,8 +28,6 @@ export function registerCase(title: string, graderFor: (context: TestContext) =>
     lab().announced ??= recordArtifact(task, { type: START_ARTIFACT })
     await lab().announced
     if (signal.aborted) return context.skip()
-    // A time limit that a hand-written suite sets also aborts it, and concerns no other case.
-    signal.addEventListener('abort', () => signal.reason?.name === 'TestRunAbortError' && sweep.interrupt())
 
     const { stored } = described.block
     run ??= new CaseRun(sweep, described)
@@ -47,7 +46,7 @@ export function registerCase(title: string, graderFor: (context: TestContext) =>
       return step
     })
     // Vitest stops waiting for a cancelled test, whose agent has yet to be stopped and its spend recorded.
-    signal.addEventListener('abort', () => context.onTestFinished(async () => void (await reported)))
+    context.signal.addEventListener('abort', () => context.onTestFinished(async () => void (await reported)))
     await conclude(context, described, await reported)
   })
 }

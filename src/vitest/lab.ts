@@ -7,6 +7,7 @@ import { Sweep } from '../run/sweep.ts'
 import { LabError } from '../util/errors.ts'
 import { once } from '../util/memoize.ts'
 import { CheckingApart } from './checker-thread/checking-apart.ts'
+import { interruption } from './interruption.ts'
 import type { Block } from './plan.ts'
 import { testsOf } from './tasks.ts'
 
@@ -17,6 +18,7 @@ export interface SelectedCase extends Case {
 /** The state that the setup file, the matrix and each test share in the worker. */
 class Lab {
   readonly context = inject('agentLab')
+  readonly interrupted = interruption()
   readonly sweep = new Sweep(
     this.context.settings,
     (line) => process.stderr.write(`[lab] ${line}\n`),
@@ -37,6 +39,7 @@ class Lab {
   /** Vitest knows the selection only after collection, so this runs in a hook. */
   async begin(file: RunnerTestFile): Promise<void> {
     const { sweep, context } = this
+    this.interrupted.addEventListener('abort', () => sweep.interrupt())
     this.#carrySpend()
     const { own, others } = this.#select(file)
     const { modules, settings } = context
