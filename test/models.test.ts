@@ -118,6 +118,21 @@ it.each([429, 503])('pauses the queue for a %i whose Retry-After is too long for
   expect(times[2] - times[1]).toBeGreaterThan(3900)
 })
 
+it("records each model of a sweep, and replays no model with another's replies", async () => {
+  const { project } = await twoProviders()
+  await project.vitest(['run', '-t', '^a '], ENV)
+  expect((await project.lab(['record'], ENV)).stdout).toMatch(
+    /loop\/a@cheap\.json: failed.*\n.*loop\/a@dear\.json: passed/,
+  )
+  await project.lab(['record', 'only-cheap', '--model', 'cheap'], ENV)
+  const replayed = async (LAB_REPLAY) => {
+    await project.lab(['run', 'loop', 'a', '--out', `${LAB_REPLAY}.json`], { ...ENV, LAB_REPLAY })
+    return JSON.parse(project.read(`${LAB_REPLAY}.json`)).results.map(({ status }) => status)
+  }
+  expect((await replayed('recordings')).sort()).toEqual(['failed', 'passed'])
+  expect((await replayed('only-cheap')).sort()).toEqual(['failed', 'skipped'])
+})
+
 it('selects a model with -t, and keeps the names and folders of one that runs alone', async () => {
   const { a, b, project } = await twoProviders()
   await project.vitest(['run', '-t', '^a.*dear'], ENV)

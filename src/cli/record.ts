@@ -13,7 +13,7 @@ export const command: Command = withResultOptions(
   const { checkOutput, writeOutput } = await import('./output-file.ts')
   const { scrubText } = await import('../proxy/scrub.ts')
   const { groupBy } = await import('../results/collections.ts')
-  const { newestFirst } = await import('../results/latest.ts')
+  const { modelNameOf, newestFirst } = await import('../results/latest.ts')
   const { plainJson, plainLine } = await import('../util/plain-text.ts')
   const { selectResults } = await import('../results/select.ts')
   const { recordingOf, recordingPath, replayable } = await import('../run/recordings.ts')
@@ -23,7 +23,13 @@ export const command: Command = withResultOptions(
     const attempt = replayable(run)
     return attempt ? { run, attempt, path: recordingPath(dir, run) } : []
   })
-  const jobs = [...groupBy(graded, ({ path }) => path).values()].map(([newest]) => newest)
+  const jobs = [...groupBy(graded, ({ path }) => path).values()].flatMap((all) => {
+    const [newest] = all
+    const ofSweep = all.filter(({ run }) => newest.run.sweep_models?.includes(modelNameOf(run)))
+    const byModel = [...groupBy(ofSweep, ({ run }) => modelNameOf(run))]
+    if (byModel.length < 2) return newest
+    return byModel.map(([model, [job]]) => ({ ...job, path: recordingPath(dir, job.run, model) }))
+  })
   if (jobs.length === 0) {
     throw new LabError('NO_RESULTS', 'No selected run has a graded attempt of its own. "agent-lab report" says why.')
   }

@@ -22,8 +22,9 @@ interface Recordings {
   isEmpty(): Promise<boolean>
 }
 
-export function recordingPath(dir: string, key: RecordingKey): string {
-  return `${pairDirOf(dir, key)}${key.trial > 1 ? `.trial-${key.trial}` : ''}.json`
+/** `model` is for one of several models' recordings of a case. */
+export function recordingPath(dir: string, key: RecordingKey, model?: string): string {
+  return `${pairDirOf(dir, key)}${model ? `@${encodeURIComponent(model)}` : ''}${key.trial > 1 ? `.trial-${key.trial}` : ''}.json`
 }
 
 /** The attempt that a recording is made of: the last that was graded, or the one with this number. */
@@ -33,11 +34,11 @@ export function replayable({ source, attempt_log }: StoredResult, number?: numbe
 }
 
 export async function recordingOf(run: StoredResult, attempt: AttemptRecord): Promise<Recording> {
-  const { tool, version, scenario, model, sampling, runtime, limits } = run
+  const { tool, version, scenario, model, model_name, sampling, runtime, limits } = run
   const traceDir = traceDirOf(run.dir, attempt.number)
   return {
     schema_version: RECORDING_VERSION,
-    ...{ tool, version, scenario, model, sampling, runtime, max_turns: limits.max_turns },
+    ...{ tool, version, scenario, model, model_name, sampling, runtime, max_turns: limits.max_turns },
     status: attempt.status === 'passed' ? 'passed' : 'failed',
     ending: attempt.ending,
     calls: await callsOfTrace(traceDir),
@@ -59,9 +60,11 @@ export function recordingsIn(dir: string, suite: string | undefined): Recordings
   })
   const find: Recordings['find'] = async (key, model) => {
     const path = recordingPath(dir, key)
-    const load = (): Promise<Recording> =>
-      readFile(path, (text) => parseVersioned(text, recordingSchema, RECORDING_VERSION))
-    if (existsSync(path) && (!model || (await load()).model === model.model)) return load
+    for (const file of new Set([recordingPath(dir, key, model?.modelName), path])) {
+      const load = (): Promise<Recording> =>
+        readFile(file, (text) => parseVersioned(text, recordingSchema, RECORDING_VERSION))
+      if (existsSync(file) && (!model || modelNameOf(await load()) === model.modelName)) return load
+    }
     for (const run of await runs()) {
       const attempt =
         recordingPath(dir, run) === path && (!model || modelNameOf(run) === model.modelName) && replayable(run, number)

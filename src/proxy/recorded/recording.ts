@@ -56,6 +56,8 @@ export const recordingSchema = z.object({
   version: z.string().optional(),
   scenario: z.string(),
   model: z.string().min(1),
+  /** Where the model had a name of its own. */
+  model_name: z.string().optional(),
   sampling: z.enum(['greedy', 'native']),
   runtime: z.string(),
   max_turns: z.int().positive(),
