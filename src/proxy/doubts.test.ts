@@ -8,6 +8,7 @@ const [CHAT] = MODES
 const SO = { text: 'So' }
 const PATIENT = { maxWaitMs: 600_000 }
 const NO_OUTPUT = { prompt_tokens: 100, completion_tokens: 0 }
+const THOUGHT = { ...NO_OUTPUT, completion_tokens: 200, completion_tokens_details: { reasoning_tokens: 195 } }
 const refusal = (status, message) => Response.json({ error: { message } }, { status })
 
 /** What the proxy holds against the provider after a turn for each answer, in a conversation that grows. */
@@ -26,6 +27,7 @@ describe('an empty reply', () => {
     ['opens the conversation', [{}]],
     ['is all that the model ever sends', [{}, {}]],
     ['has no output tokens', [SO, { usage: NO_OUTPUT }]],
+    ['is billed for more than a stop', [SO, { usage: { ...NO_OUTPUT, completion_tokens: 200 } }]],
     ['has no usage', [SO, { usage: null }]],
     ['says that it called a tool', [SO, { finish: 'tool_calls' }]],
   ])("is the provider's when it %s", async (_, all) => {
@@ -39,6 +41,7 @@ describe('an empty reply', () => {
   it.each([
     ['ends work that was done', [SO, {}]],
     ['spent its cap on hidden thoughts', [{ finish: 'length' }]],
+    ['ends work after hidden thoughts', [SO, { usage: THOUGHT }]],
     ['is followed by an answer', [{}, SO]],
   ])('is no fault when it %s', async (_, all) => {
     expect(await after(replies(...all))).toEqual({})
@@ -176,4 +179,13 @@ it('takes deltas that hold nothing for silence', async () => {
   expect(lab.proxy.silentMs()).toBeGreaterThan(performance.now() - beatAt)
   over.open()
   await call
+})
+
+it('does not adapt away a cap that the extra body sets', async () => {
+  const tooMany = ({ body }) =>
+    body.max_tokens > 4096 ? refusal(400, 'max_tokens is too large: 5000. At most 4096.') : SO
+  const [own, given] = [await rig(tooMany), await rig(tooMany, { extraBody: { max_tokens: 5000 } })]
+  await own.ask(CHAT, { extra: { max_tokens: 5000 } })
+  expect((await failure(given.ask(CHAT))).message).toContain('too large')
+  expect(given.upstream.requests.map(({ body }) => body.max_tokens)).toEqual([5000])
 })

@@ -3,6 +3,8 @@ import type { Weight } from './faults.ts'
 import type { Relay } from './relay.ts'
 import type { Halt } from './types.ts'
 
+/** A reply that only stops is billed for a few tokens. With more, the model wrote something that did not arrive. */
+const STOP_TOKENS = 32
 const PARSER_ADVICE = "Run the case again, or check the server's tool-call parser and context length."
 
 /** Why a reply that ended in good order is still no answer of the model's. */
@@ -21,7 +23,8 @@ export function nonAnswerIn(
   }
   if (!holdsUp || calls.length > 0) return undefined
   // A model may spend its cap on hidden thoughts, or have nothing to add to its work.
-  const mayBeEmpty = usage?.completion && (finish === 'length' || (kind === 'turn' && !isFirst))
+  const isSwallowed = usage && usage.completion - usage.reasoning > STOP_TOKENS && reader.reasoningDetails.length === 0
+  const mayBeEmpty = usage?.completion && (finish === 'length' || (kind === 'turn' && !isFirst && !isSwallowed))
   if (!reader.meansToCall && (size > 0 || mayBeEmpty)) return undefined
   const what =
     size > 0

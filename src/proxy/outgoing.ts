@@ -1,6 +1,7 @@
+import { isDeepStrictEqual } from 'node:util'
 import { once } from '../util/memoize.ts'
 import type { ChatRequest } from '../wire/chat.ts'
-import { type Fields, overlay } from '../wire/json.ts'
+import { type Fields, fieldsOf, isFields, overlay } from '../wire/json.ts'
 import type { Protocol } from '../wire/protocol.ts'
 import { mergeSystemMessages } from '../wire/shared/system.ts'
 import type { Adaptation } from './adaptations/adaptation.ts'
@@ -62,9 +63,18 @@ export function buildOutgoing(draft: Draft, options: ProxyOptions, adaptations: 
   if (reasoning) body = protocol.withEffort(body, reasoning)
   body = renamed(protocol.withCaching(body, model), source.renames)
   if (extraBody) body = overlay(body, extraBody)
-  body = adapt(body, ({ wire }, sent) => wire?.(sent))
+  body = adapt(body, ({ wire }, sent) => {
+    const changed = wire?.(sent)
+    return changed && keeps(changed, extraBody) ? changed : undefined
+  })
   for (const { change } of applied) dropped.add(change)
   return outgoing(body)
+}
+
+function keeps(body: Fields, extraBody: Fields = {}): boolean {
+  return Object.entries(extraBody).every(([name, value]) =>
+    isFields(value) ? keeps(fieldsOf(body[name]), value) : isDeepStrictEqual(body[name], value ?? undefined),
+  )
 }
 
 function renamed(body: Fields, names: Readonly<Record<string, string>> | undefined): Fields {

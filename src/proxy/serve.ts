@@ -4,7 +4,7 @@ import { offload } from '../util/offload.ts'
 import type { Failure } from '../wire/dialect.ts'
 import { type Route, routeOf } from '../wire/route.ts'
 import { outputCap } from '../wire/shared/encoding.ts'
-import { RequestError } from '../wire/shared/request-error.ts'
+import { RequestError, UnsupportedError } from '../wire/shared/request-error.ts'
 import { recordRequest } from './call-rows.ts'
 import type { Exchange } from './exchange.ts'
 import { HaltError } from './halt-error.ts'
@@ -27,6 +27,9 @@ export async function serve(state: ProxyState, exchange: Exchange): Promise<void
     const isCall = route.action === 'complete' || route.action === 'count'
     exchange.record(isCall ? { kind: 'refused', dialect: route.dialect.name } : { kind: 'probe' })
     if (error instanceof HaltError) state.faults.halt(error)
+    if (error instanceof UnsupportedError) {
+      state.faults.doubt({ kind: 'request-rejected', message: error.message }, { lasts: false, holdsUp: true })
+    }
     if (!exchange.started) exchange.fail(route.dialect, refusalFor(error))
   }
   state.bodies.release(exchange.request)

@@ -39,9 +39,12 @@ function asRecorded(
   return { model, sampling, attempts_max: 1, limits: { max_turns, timeout_s } }
 }
 
-/** Their values may be keys, which change without changing the model. */
-function headerNames(source: Settings['source']): string[] {
-  return source.kind === 'upstream' ? Object.keys(source.headers ?? {}).sort() : []
+/** A header may choose the provider. A key changes without changing the model, so of that only the name counts. */
+function headersOf({ source, secrets }: Settings): string[] {
+  const headers = source.kind === 'upstream' ? Object.entries(source.headers ?? {}) : []
+  return headers
+    .map(([name, value]) => (secrets.some((key) => value.endsWith(key)) ? name : `${name}: ${value}`))
+    .sort()
 }
 
 /** What the settings alone say of a case. */
@@ -106,7 +109,7 @@ export async function describeCase(
     review,
     transport,
     // Only when set, so that a case that has none keeps its fingerprint.
-    ...[settings.contextWindow, source.kind === 'upstream' && settings.extraBody, ...headerNames(source)].filter(
+    ...[settings.contextWindow, source.kind === 'upstream' && settings.extraBody, ...headersOf(settings)].filter(
       Boolean,
     ),
   ])

@@ -1,7 +1,8 @@
 /** As a word of the name, or at its end: `x-portkey-provider` and `x-author` name no key. */
 const IN_NAME = /(^|[-_.])(api)?(key|token|secret|auth)[-_.]|(key|token|secret|password|auth|authorization|cookie)$/i
 /** A body has keys that are none, such as `prompt_cache_key`, and tokens too. */
-const IN_BODY = /(api|access|private).?key|(auth|access|session).?token|secret|password/i
+const IN_BODY =
+  /(api|access|private).?key|(auth|access|session).?token|secret|password|^(key|token|auth|authorization)$/i
 
 interface Extras {
   upstream?: string
@@ -16,10 +17,15 @@ interface Extras {
 export function keysIn({ upstream, extraHeaders = {}, extraBody }: Extras): string[] {
   const query = upstream ? [...new URL(upstream).searchParams] : []
   const named = [...query, ...Object.entries(extraHeaders)].filter(([name]) => IN_NAME.test(name))
-  return [...named.map(([, value]) => value.replace(/^(bearer|basic) +/i, '')), ...keysInBody(extraBody)]
+  return [...named.map(withoutScheme), ...keysInBody(extraBody)]
+}
+
+/** A provider that quotes a key leaves out the `Bearer` or `Api-Key` before it. */
+function withoutScheme([name, value]: [string, string]): string {
+  return value.replace(/auth/i.test(name) ? /^[\w-]+ +/ : /^(bearer|basic) +/i, '')
 }
 
 function keysInBody(value: unknown, name = ''): string[] {
-  if (typeof value === 'string') return IN_BODY.test(name) ? [value] : []
-  return Object.entries(value ?? {}).flatMap(([field, inner]) => keysInBody(inner, field))
+  if (typeof value === 'string') return IN_BODY.test(name) ? [withoutScheme([name, value])] : []
+  return Object.entries(value ?? {}).flatMap(([field, inner]) => keysInBody(inner, Array.isArray(value) ? name : field))
 }

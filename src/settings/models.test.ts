@@ -63,6 +63,16 @@ it.each([
   expect(load(env).warnings).toEqual([expect.stringMatching(warning)])
 })
 
+it.each([
+  { extraHeaders: { Authorization: 'Api-Key the-key' } },
+  { extraBody: { extra_headers: { Authorization: 'Bearer the-key' } } },
+  { extraBody: { token: 'the-key' } },
+  { extraBody: { key: 'the-key' } },
+  { extraBody: { api_keys: ['the-key'] } },
+])('finds the key in %j', (options) => {
+  expect(load({ LAB_UPSTREAM: HERE }, options).secrets).toEqual(['the-key'])
+})
+
 it('finds keys in the URL, the headers and the body, and takes nothing else for one', () => {
   const extraHeaders = { 'x-portkey-provider': 'anthropic', 'x-author': 'somebody', 'x-portkey-api-key': 'in-header' }
   const extraBody = { prompt_cache_key: 'benchmark', byok: { openai: [{ apiKey: 'in-body' }] } }

@@ -116,8 +116,10 @@ describe.each(modesOf('responses'))('$dialect, stream: $stream', (mode) => {
   })
 
   it('refuses to follow a stored response, and says what to send', async () => {
-    const error = await failure((await rig()).ask(mode, { extra: { previous_response_id: 'resp_1' } }))
+    const lab = await rig()
+    const error = await failure(lab.ask(mode, { extra: { previous_response_id: 'resp_1' } }))
     expect(error).toMatchObject({ status: 400, message: expect.stringContaining('Send the whole history') })
+    expect((await lab.proxy.close()).doubt).toMatchObject({ kind: 'request-rejected' })
   })
 })
 

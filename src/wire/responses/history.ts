@@ -4,7 +4,7 @@ import { type Fields, stringOf } from '../json.ts'
 import { contentOf, imageOf, omitted, textPart } from '../shared/content.ts'
 import { customCall, toolCall } from '../shared/custom-tool.ts'
 import { typed } from '../shared/fields.ts'
-import { parseRequest, RequestError } from '../shared/request-error.ts'
+import { parseRequest, UnsupportedError } from '../shared/request-error.ts'
 import { reasoningOfItem } from './reasoning.ts'
 import type { ToolTable } from './tool-table.ts'
 
@@ -19,8 +19,8 @@ const call = z.object({
   input: z.string().default(''),
 })
 
-export function statelessError(what: string): RequestError {
-  return new RequestError(
+export function statelessError(what: string): UnsupportedError {
+  return new UnsupportedError(
     `The proxy stores no responses, so it cannot follow ${what}. Send the whole history as input.`,
   )
 }

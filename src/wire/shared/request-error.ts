@@ -13,6 +13,9 @@ export class RequestError extends Error {
   }
 }
 
+/** A request that a provider would take, and the proxy cannot. */
+export class UnsupportedError extends RequestError {}
+
 /** `where` is the place of the value in the request, when it is not the whole of it. */
 export function parseRequest<T>(schema: z.ZodType<T>, value: unknown, where?: string): T {
   if (!compiled.has(schema)) compiled.set(schema, z.compile(schema))
