@@ -12,8 +12,8 @@ async function timeOut(seconds) {
     const stdout = { bytes: Buffer.from('') }
     return {
       writeFiles: async (_, files) => Object.assign(work, files),
-      exec: async ({ signal }) =>
-        signal && work['a.py'] !== 'example'
+      exec: async ({ timeoutSeconds }) =>
+        timeoutSeconds && work['a.py'] !== 'example'
           ? { exitCode: 137, stopped: true, stdout, wallMs: 180_000 }
           : { exitCode: 0, stdout, wallMs: seconds * 1000 },
       [Symbol.asyncDispose]: async () => {},
