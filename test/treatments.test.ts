@@ -1,7 +1,6 @@
 import { chmodSync, readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
-import { inShell } from '../src/scenario/testing/git-repo.ts'
 import { describeWithEngine } from '../src/testing/engine.ts'
 import { tempProject } from '../src/testing/temp-project.ts'
 import { readTrace } from '../src/trace/read.ts'
@@ -66,24 +65,6 @@ it('keeps what it adds out of the commit of an agent that commits everything', a
     ...shellTool('plain', `${SOLVE}; echo more >>AGENTS.md; ${commit}`),
     ...variant('guided', 'plain', { 'work/AGENTS.md': ADVICE, 'work/.agent/[my] skill.md': ADVICE }),
   })
-  const { exitCode, output } = await project.vitest(['run'], { LAB_TOOLS: 'guided' })
-  expect(exitCode, output).toBe(0)
-})
-
-it('keeps git from showing, committing or reverting what covers a tracked file', async () => {
-  const check = `await expect(attempt).toHaveLines('seen.txt', ['${ADVICE}'])
-    await expect(attempt).toPassCommand('git show HEAD:AGENTS.md; git status --short; git ls-files -v', {
-      stdout: ['old', 'H AGENTS.md', 'H seen.txt'],
-    })`
-  const git = 'git -c user.name=a -c user.email=a@example.com'
-  const tidy = `seen=$(git status --short); ${git} stash -q; git reset -q --hard; git checkout -q .`
-  const project = tempProject({
-    ...scenario('one', { check }),
-    'scenarios/one/fixtures/AGENTS.md': 'old\n',
-    ...shellTool('plain', `${tidy}; echo "$seen$(cat AGENTS.md)" >seen.txt; git add -A; ${git} commit -qm all`),
-    ...variant('guided', 'plain', { 'work/AGENTS.md': ADVICE }),
-  })
-  inShell(join(project.dir, 'scenarios/one/fixtures'), 'git init -q; git add -A; git commit -qm start')
   const { exitCode, output } = await project.vitest(['run'], { LAB_TOOLS: 'guided' })
   expect(exitCode, output).toBe(0)
 })

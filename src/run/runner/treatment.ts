@@ -1,4 +1,4 @@
-import { existsSync, lstatSync } from 'node:fs'
+import { lstatSync } from 'node:fs'
 import { cp, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { dirname, join, posix, relative } from 'node:path'
 import type { Sandbox } from '../../sandbox/types.ts'
@@ -12,9 +12,6 @@ done`
 
 const KEEP_IGNORED = String.raw`[ -d .git ] || exit 0
 "${'$'}{LAB_KIT:+$LAB_KIT/bin/}mkdir" -p .git/info && printf '\n%s' "$1" >>.git/info/exclude`
-/** Takes a flag of `update-index`, and paths of which any may be untracked. */
-const MARK_TRACKED = `[ -d .git ] || exit 0
-git --literal-pathspecs ls-files -z -- "\${@:2}" | git update-index -z "$1" --stdin`
 const EXCLUDES = '.treatment-excludes'
 
 /** Lays a tool's `work/` and `home/` into the sandbox, and gives the agent's variables. A copy without links stays in `LAB_TOOL`. */
@@ -23,8 +20,7 @@ export async function layTreatment(
   given: readonly TreatmentFile[],
   workspace: Workspace,
 ): Promise<Record<string, string>> {
-  const start = (await workspace.startTree()).dir
-  const files = await placed(given, start)
+  const files = await placed(given, (await workspace.startTree()).dir)
   await using staged = await folderIn(workspace)
   for (const each of files) {
     const file = join(staged.dir, nameOf(each))
@@ -35,7 +31,6 @@ export async function layTreatment(
   for (const area of TREATED_AREAS) {
     if (files.some((file) => file.area === area)) await sandbox.copyIn(join(staged.dir, area), area)
   }
-  await markCovered(sandbox, '--skip-worktree', start, workPathsOf(files))
   return hideFromGit(sandbox, workPathsOf(files))
 }
 
@@ -61,13 +56,6 @@ async function hideFromGit(sandbox: Sandbox, paths: string[]): Promise<Record<st
   if (paths.length === 0) return {}
   await sandbox.writeFiles('tool', { [EXCLUDES]: ignoring(paths) })
   return { GIT_CONFIG_PARAMETERS: `'core.excludesfile=${sandbox.paths.tool}/${EXCLUDES}'` }
-}
-
-/** Git would show a tracked file that is covered as changed, and an agent that tidies up would commit or revert it. */
-async function markCovered(sandbox: Sandbox, flag: string, start: string, paths: string[]): Promise<void> {
-  const covered = paths.filter((path) => existsSync(join(start, path)))
-  if (covered.length === 0) return
-  await sandbox.exec({ argv: [sandbox.bash, '-c', MARK_TRACKED, 'mark', flag, ...covered], keep: true })
 }
 
 function ignoring(paths: string[]): string {
@@ -105,7 +93,6 @@ export async function liftTreatment(
     await cp(join(start, path), join(covered.dir, path), { recursive: true, verbatimSymlinks: true })
   }
   await sandbox.copyIn(covered.dir, 'work')
-  await markCovered(sandbox, '--no-skip-worktree', start, paths)
   const changed = rest.filter((path) => !single.includes(path))
   // The checker's git is to see them as the agent's did.
   if (changed.length > 0)
