@@ -125,12 +125,17 @@ it("records each model of a sweep, and replays no model with another's replies",
     /loop\/a@cheap\.json: failed.*\n.*loop\/a@dear\.json: passed/,
   )
   await project.lab(['record', 'only-cheap', '--model', 'cheap'], ENV)
-  const replayed = async (LAB_REPLAY) => {
-    await project.lab(['run', 'loop', 'a', '--out', `${LAB_REPLAY}.json`], { ...ENV, LAB_REPLAY })
-    return JSON.parse(project.read(`${LAB_REPLAY}.json`)).results.map(({ status }) => status)
+  const replayed = async (LAB_REPLAY, ...flags) => {
+    await project.lab(['run', 'loop', 'a', '--out', `${LAB_REPLAY}${flags.length}.json`, ...flags], {
+      ...ENV,
+      LAB_REPLAY,
+    })
+    return JSON.parse(project.read(`${LAB_REPLAY}${flags.length}.json`)).results.map(({ status }) => status)
   }
   expect((await replayed('recordings')).sort()).toEqual(['failed', 'passed'])
   expect((await replayed('only-cheap')).sort()).toEqual(['failed', 'skipped'])
+  expect(await replayed('recordings', '--models', 'dear')).toEqual(['passed'])
+  expect((await project.lab(['record', '--model', 'cheap', '--force'], ENV)).stdout).toContain('a@cheap.json')
 })
 
 it('selects a model with -t, and keeps the names and folders of one that runs alone', async () => {

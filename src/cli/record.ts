@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { Command } from 'commander'
 import { LabError } from '../util/errors.ts'
 import { type ResultFlags, withResultOptions } from './result-options.ts'
@@ -27,7 +28,8 @@ export const command: Command = withResultOptions(
     const [newest] = all
     const ofSweep = all.filter(({ run }) => newest.run.sweep_models?.includes(modelNameOf(run)))
     const byModel = [...groupBy(ofSweep, ({ run }) => modelNameOf(run))]
-    if (byModel.length < 2) return newest
+    const own = recordingPath(dir, newest.run, modelNameOf(newest.run))
+    if (byModel.length < 2) return existsSync(own) ? { ...newest, path: own } : newest
     return byModel.map(([model, [job]]) => ({ ...job, path: recordingPath(dir, job.run, model) }))
   })
   if (jobs.length === 0) {

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, it, onTestFinished } from 'vitest'
+import { expect, it, onTestFinished, vi } from 'vitest'
+import * as store from '../results/store.ts'
 import { bareScenario } from '../scenario/bare-scenario.ts'
 import { tempTree } from '../scenario/testing/temp-tree.ts'
 import { loadSettings } from '../settings/settings.ts'
@@ -8,15 +9,17 @@ import { manifestSchema } from '../tool/manifest.ts'
 import { CaseRun } from './case-run.ts'
 import { Sweep } from './sweep.ts'
 
-async function runCase(grader, more = {}) {
+vi.mock('../results/store.ts', { spy: true })
+
+async function runCase(grader, more = {}, { attemptsMax = 1, cancel = new AbortController() } = {}) {
   const cwd = await tempTree()
   const sweep = new Sweep(loadSettings({ cwd, env: { LAB_RUNTIME: 'local', LAB_CONTEXT_WINDOW: '9000' } }))
   onTestFinished(() => sweep.close())
   const adapter = 'echo "$LAB_PROMPT_INDEX $LAB_CONTEXT_WINDOW $(cat "$LAB_SCENARIO/prompt.txt")" >> log'
   const tool = { name: 'echo', manifest: manifestSchema.parse({}), dirs: [], files: { 'adapter.sh': adapter } }
   const scenario = { ...bareScenario('task', cwd, ['first']), ...more }
-  const run = new CaseRun(sweep, { id: scenario.id, scenario, tool, trial: 1, attemptsMax: 1 })
-  return run.next(grader, new AbortController().signal)
+  const run = new CaseRun(sweep, { id: scenario.id, scenario, tool, trial: 1, attemptsMax })
+  return run.next(grader, cancel.signal)
 }
 
 it("lets a format act between the agent's turns, and grade in its sandbox and in a fresh one", async () => {
@@ -52,4 +55,12 @@ it("lets a checker catch a command's overrun, and its own bad command", async ()
     await expect(run('echo \0')).rejects.toThrow('NUL')
   })
   expect(result.status).toBe('passed')
+})
+
+it('gives no verdict when the run is interrupted just after an attempt that was not the last has failed', async () => {
+  const cancel = new AbortController()
+  store.writeAttempt.mockImplementationOnce(async () => cancel.abort())
+  const { result, decided } = await runCase(() => false, {}, { attemptsMax: 3, cancel })
+  expect(decided).toBe(true)
+  expect(result).toMatchObject({ status: 'skipped', ending: 'cancelled', attempt_log: [{ status: 'failed' }] })
 })

@@ -92,7 +92,8 @@ export class CaseRun {
       stops.note(settings.modelName, info, end, record)
       const counted = this.#records.filter((each) => each.counted).length
       if (policy.rerun && number - counted <= MAX_FREE_RERUNS && !stops.reason(settings.modelName, tool)) continue
-      const decided = record.status !== 'failed' || counted >= info.attempts_max || cancel.aborted
+      const decided = record.status !== 'failed' || counted >= info.attempts_max
+      if (!decided && cancel.aborted) return this.#unrun(info, 'skipped', 'cancelled', 'The run was interrupted.')
       return {
         result: buildResult(info, this.#records),
         decided,

@@ -46,8 +46,8 @@ export async function recordingOf(run: StoredResult, attempt: AttemptRecord): Pr
   }
 }
 
-/** `dir` holds saved recordings or stored results, or is the folder of one run or of one attempt. */
-export function recordingsIn(dir: string, suite: string | undefined): Recordings {
+/** `dir` holds saved recordings or stored results, or is the folder of one run or of one attempt. `lone` names a sweep's only model. */
+export function recordingsIn(dir: string, suite: string | undefined, lone?: string): Recordings {
   const number = Number(/^attempt-(\d+)$/.exec(basename(dir))?.[1]) || undefined
   const runs = once(async (): Promise<StoredResult[]> => {
     if (!existsSync(dir)) {
@@ -60,7 +60,7 @@ export function recordingsIn(dir: string, suite: string | undefined): Recordings
   })
   const find: Recordings['find'] = async (key, model) => {
     const path = recordingPath(dir, key)
-    for (const file of new Set([recordingPath(dir, key, model?.modelName), path])) {
+    for (const file of new Set([recordingPath(dir, key, model?.modelName ?? lone), path])) {
       const load = (): Promise<Recording> =>
         readFile(file, (text) => parseVersioned(text, recordingSchema, RECORDING_VERSION))
       if (existsSync(file) && (!model || modelNameOf(await load()) === model.modelName)) return load

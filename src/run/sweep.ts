@@ -112,7 +112,7 @@ export class Sweep {
   )
 
   readonly #recordings = memoize(async (dir: string) =>
-    (await import('./recordings.ts')).recordingsIn(dir, this.settings.suite),
+    (await import('./recordings.ts')).recordingsIn(dir, this.settings.suite, this.settings.modelName),
   )
 
   /** In a replay: what loads the case's recording, if it has one. */

@@ -1,8 +1,9 @@
 /** As a word of the name, or at its end: `x-portkey-provider` and `x-author` name no key. */
 const IN_NAME = /(^|[-_.])(api)?(key|token|secret|auth)[-_.]|(key|token|secret|password|auth|authorization|cookie)$/i
 /** A body has keys that are none, such as `prompt_cache_key`, and tokens too. */
-const IN_BODY =
-  /(api|access|private).?key|(auth|access|session).?token|secret|password|^(key|token|auth|authorization)$/i
+const IN_BODY = /(api|access|private).?key|(auth|access|session).?token|secret|password|^auth(orization)?$/i
+/** Deeper down, these are as likely to name a tag. */
+const AT_TOP = /^(key|token)$/i
 
 interface Extras {
   upstream?: string
@@ -17,7 +18,10 @@ interface Extras {
 export function keysIn({ upstream, extraHeaders = {}, extraBody }: Extras): string[] {
   const query = upstream ? [...new URL(upstream).searchParams] : []
   const named = [...query, ...Object.entries(extraHeaders)].filter(([name]) => IN_NAME.test(name))
-  return [...named.map(withoutScheme), ...keysInBody(extraBody)]
+  const atTop = Object.entries(extraBody ?? {}).flatMap(([name, value]) =>
+    AT_TOP.test(name) && typeof value === 'string' ? value : [],
+  )
+  return [...named.map(withoutScheme), ...atTop, ...keysInBody(extraBody)]
 }
 
 /** A provider that quotes a key leaves out the `Bearer` or `Api-Key` before it. */

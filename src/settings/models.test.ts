@@ -75,7 +75,11 @@ it.each([
 
 it('finds keys in the URL, the headers and the body, and takes nothing else for one', () => {
   const extraHeaders = { 'x-portkey-provider': 'anthropic', 'x-author': 'somebody', 'x-portkey-api-key': 'in-header' }
-  const extraBody = { prompt_cache_key: 'benchmark', byok: { openai: [{ apiKey: 'in-body' }] } }
+  const extraBody = {
+    prompt_cache_key: 'benchmark',
+    tags: [{ key: 'environment' }],
+    byok: { openai: [{ apiKey: 'in-body' }] },
+  }
   const { secrets } = load({ LAB_UPSTREAM: `${HERE}?accessToken=in-url` }, { extraHeaders, extraBody })
   expect(secrets.sort()).toEqual(['in-body', 'in-header', 'in-url'])
   expect(() => load({ LAB_EXTRA_BODY: '{api_key:"in-body"}' })).toThrow(/^LAB_EXTRA_BODY must be (?!.*in-body)/)

@@ -53,6 +53,7 @@ describe('.env', () => {
     'LAB_TRIALS=2\nlimits\n\tLAB_BUDGET=5 # dollars',
     'LAB_TRIALS=2\rLAB_BUDGET=5\r',
     'LAB_TRIALS=2\nLAB_MODEL= \nLAB_BUDGET=5\n',
+    'LAB_TRIALS=2\nNOTE="first\nLAB_MODEL is set in CI"\nunset LAB_SUITE # for now\nLAB_BUDGET=5\n',
   ])('loses no variable of %j', (text) => {
     expect(loadFrom({ '.env': text })).toMatchObject({ trials: 2, budget: 5, model: 'scripted' })
   })

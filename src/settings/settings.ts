@@ -114,8 +114,10 @@ function readDotEnv(cwd: string): Variables {
     )
   }
   // As in another shell's syntax, or with no equals sign.
-  const named = [...text.matchAll(/^[ \t]*(?:[a-z]+[ \t]+|\$env:)?(LAB_\w+)\b[ \t]*\S/gim)].map(([, name = '']) => name)
-  const lost = named.find((name) => VARIABLES.includes(name) && !(name in variables))
+  const named = [...text.matchAll(/^[ \t]*(?:set\w*[ \t]+|\$env:)?(LAB_\w+)\b[ \t]*\S/gim)]
+  const isRead = (name: string): boolean =>
+    name in variables || Object.values(variables).some((value) => value.includes(name))
+  const lost = named.map(([, name = '']) => name).find((name) => VARIABLES.includes(name) && !isRead(name))
   if (lost) throw new LabError('BAD_SETTING', `The line for ${lost} in ${path} cannot be read. Write ${lost}=value.`)
   return variables
 }

@@ -92,10 +92,10 @@ async function verifyBlocks(scenario: Scenario, catalog: Catalog): Promise<Block
   return [{ scenario, trial: 1, tools: [reference, ...(await scripts('right')), ...wrong], mustFail }]
 }
 
-async function recordedBlocks(blocks: Block[], { source, suite }: Settings): Promise<Block[]> {
+async function recordedBlocks(blocks: Block[], { source, suite, modelName }: Settings): Promise<Block[]> {
   if (source.kind !== 'recorded') return blocks
   const { noRecordings, recordingsIn } = await import('../run/recordings.ts')
-  const { find } = recordingsIn(source.dir, suite)
+  const { find } = recordingsIn(source.dir, suite, modelName)
   const kept: Block[] = []
   for (const block of blocks) {
     const key = { scenario: block.scenario.id, suite, trial: block.trial }
