@@ -26,7 +26,7 @@ const vitestOptions = withVitestOptions(command)
 command.action(async (scenarios: string[], options: object) => {
   const flags = { ...settingFlags(options), scenarios: scenarios.length > 0 ? scenarios : undefined }
   const vitestArgs = ['--reporter=verbose', ...vitestOptions()]
-  const { exitCode, results } = await runLab({ flags, mode: 'verify', offline: true, vitestArgs })
+  const { exitCode, results } = await runLab({ flags, mode: 'verify', vitestArgs })
   if (results.some(({ task_set }) => task_set)) for (const line of summaryOf(results)) console.log(plainLine(line))
   process.exitCode = exitCode
 })

@@ -25,7 +25,7 @@ export function labPlugin(options: LabOptions): Plugin {
         cwd: project.config.root,
         options: isOfStored ? { ...options, tools: undefined } : options,
         flags,
-        offline: Boolean(vitest.config.mergeReports) || invocation.offline,
+        offline: Boolean(vitest.config.mergeReports) || invocation.offline || invocation.mode === 'verify',
       })
       const settings = invocation.mode === 'verify' ? forVerifying(loaded, flags?.resume === true) : loaded
       if (vitest.config.ui) setUpUi(project, settings)

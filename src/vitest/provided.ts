@@ -12,7 +12,7 @@ export interface Invocation {
   onlyRecorded?: boolean
   /** Only tell what the sweep would do. */
   dryRun?: boolean
-  /** It calls no model, and so needs no key. */
+  /** It calls no model, and so needs no key, as `verify` never does. */
   offline?: boolean
 }
 
