@@ -1,3 +1,4 @@
+import { distinct } from '../results/collections.ts'
 import type { Settings } from '../settings/settings.ts'
 import { codeOf, LabError } from '../util/errors.ts'
 import { packageRoot } from '../util/package-root.ts'
@@ -47,7 +48,7 @@ export async function goneScenariosNote(saved: readonly string[], { suite, tasks
   if (settings.suite) return []
   const known = [...(await idsOrNone(settings)), ...(await idsOrNone({ ...settings, root: packageRoot }))]
   // The later cases of a hand-written suite have a suffix.
-  const gone = [...new Set(saved)].filter((id) => !known.some((each) => `${id}.`.startsWith(`${each}.`)))
+  const gone = distinct(saved).filter((id) => !known.some((each) => `${id}.`.startsWith(`${each}.`)))
   if (gone.length === 0) return []
   return [
     `Warning: this project has no scenario ${listed(gone)}, so "compare" may miss its result. Choose the others with --scenario.`,

@@ -49,15 +49,18 @@ export class Sweep {
   readonly say: (line: string) => void
   readonly #heartbeat = new Heartbeat((line) => this.say(line))
   readonly #cleanUps: Promise<unknown>[] = []
-  readonly #interruption = new AbortController()
   #scratch?: Promise<string>
 
-  constructor(settings: Settings, onProgress?: (line: string) => void, buildsNothing = false) {
+  constructor(
+    settings: Settings,
+    onProgress?: (line: string) => void,
+    buildsNothing = false,
+    interrupted?: AbortSignal,
+  ) {
     this.settings = settings
     this.budget = budgetOf(settings)
     this.stops = new Stops(settings.maxWait * 1000)
     this.say = onProgress ?? (() => {})
-    const interrupted = this.#interruption.signal
     const open = once(() => openRuntime({ ...runtimeOptionsOf(settings, onProgress), buildsNothing, interrupted }))
     // It waits for version managers to name their programs, which can go on while the scenarios load.
     if (settings.runtime === 'local') open().catch(() => {})
@@ -163,11 +166,6 @@ export class Sweep {
       'NO_ISOLATION',
       'No container engine answers, and without one a real model would run commands on this machine as you. Start Docker or Podman, or accept that with LAB_RUNTIME=local.',
     )
-  }
-
-  /** Ends every wait for room in a cluster, some of which the cases share. */
-  interrupt(): void {
-    this.#interruption.abort()
   }
 
   async close(): Promise<void> {

@@ -23,6 +23,7 @@ class Lab {
     this.context.settings,
     (line) => process.stderr.write(`[lab] ${line}\n`),
     this.context.dryRun,
+    this.interrupted,
   )
   /** In the order in which they were registered, which is that of the file's suites. */
   blocks: Block[] = []
@@ -39,7 +40,6 @@ class Lab {
   /** Vitest knows the selection only after collection, so this runs in a hook. */
   async begin(file: RunnerTestFile): Promise<void> {
     const { sweep, context } = this
-    this.interrupted.addEventListener('abort', () => sweep.interrupt())
     this.#carrySpend()
     const { own, others } = this.#select(file)
     const { modules, settings } = context

@@ -14,7 +14,7 @@ import { baseRecipe, type Recipe, toolRecipe } from './recipe.ts'
 import { startContainer } from './start.ts'
 import { prepareTask, type ToolParts } from './task.ts'
 
-const PROBE_MS = 300_000
+const PROBE_SECONDS = 300
 const INSTALL_FOLDERS = ['/usr', '/opt', '/root', '/home', '/app', '/go']
 
 export async function containerRuntime(engine: Engine, platform: Platform, options: RuntimeOptions): Promise<Runtime> {
@@ -66,10 +66,10 @@ export async function containerRuntime(engine: Engine, platform: Platform, optio
 }
 
 async function whyNoStart(sandbox: Sandbox, pinned: Pick<ToolPackage, 'name' | 'check'>): Promise<string> {
-  const signal = AbortSignal.timeout(PROBE_MS)
-  const { exitCode, stopped, stdout, stderr } = await sandbox.exec({ argv: startProbe(pinned), signal })
+  const probe = { argv: startProbe(pinned), timeoutSeconds: PROBE_SECONDS }
+  const { exitCode, stopped, stdout, stderr } = await sandbox.exec(probe)
   // That may be the machine's load, so it must not be remembered as the image's fault.
-  if (stopped) throw new LabError('SANDBOX_FAILED', `${pinned.name} did not start within ${PROBE_MS / 1000} s.`)
+  if (stopped) throw new LabError('SANDBOX_FAILED', `${pinned.name} did not start within ${PROBE_SECONDS} s.`)
   if (exitCode === 0) return ''
   return `${pinned.name} does not start in the scenario's image:\n${logTail(`${stdout.bytes}\n${stderr.bytes}`)}`
 }

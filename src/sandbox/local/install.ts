@@ -93,7 +93,7 @@ async function runInstaller(installer: Installer, dir: string, host: Host): Prom
 async function failureOf(sandbox: Sandbox, command: Command, minutes: number): Promise<string | undefined> {
   const { exitCode, stdout, stopped } = await sandbox.exec({
     ...command,
-    signal: AbortSignal.timeout(minutes * 60_000),
+    timeoutSeconds: minutes * 60,
   })
   const log = `The log ends:\n${logTail(stdout.bytes.toString())}`
   if (stopped) return `It took over ${minutes} minutes. ${log}`
